@@ -169,7 +169,7 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 		if supersedes || kind <= Write && g.synchronized(me, t.first[kind][cell], space, shallowSearch) {
 			t.first[kind][cell] = me
 		} else {
-			t.keepSecond(kind, cell, me)
+			t.keepSecond(g.horizon(space), kind, cell, me)
 		}
 	}
 }
@@ -188,9 +188,9 @@ func (g *Group) unordered(me stamp, t *tile, kind Kind, cell uint64, space Space
 	return 0
 }
 
-func (t *tile) keepSecond(kind Kind, cell uint64, s stamp) {
+func (t *tile) keepSecond(h *horizon, kind Kind, cell uint64, me stamp) {
 	if t.second[kind] == nil {
 		t.second[kind] = t.newCells()
 	}
-	t.second[kind][cell] = s
+	h.keepSecond(me, t.first[kind][cell], &t.second[kind][cell])
 }

@@ -49,7 +49,7 @@
 //     lanes, and check its pattern as a whole (row.go). They make no shadow cells: a log stands
 //     in for those until an access may race, or needs a slower path (log.go).
 //   - [Group.Gather], [Group.Scatter], [Group.Modify] and [Group.Atomics] take a
-//     [Vector], which is one access by many lanes (vector.go, stretch.go, cursor.go).
+//     [Vector], which is one access by many lanes (vector.go, cursor.go).
 //   - [Group.Load] and [Group.Store] take one aligned word of one lane, and use the log too
 //     while there is one (word.go).
 //   - [Group.Read], [Group.Write] and [Group.Atomic] take any access, and report

@@ -56,9 +56,9 @@ type Group struct {
 	lastBarrier, lastSubGroupOrder stamp
 }
 
-// Start makes g the work-group with the given linear id, and resets its variables. For a
-// kernel with no [Traits] and no local memory, lanes may exceed the group's size: the extra
-// lanes are the work-items of the following groups.
+// Start makes g the work-group with the given linear id, and resets its variables. Lanes may be a
+// multiple of the group's size: the extra lanes are the work-items of the following groups. Those
+// must then synchronise only through [Group.Barrier], which they all pass at once.
 func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	if !c.running {
 		c.running = true
@@ -70,7 +70,11 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 	g.checker, g.lanes, g.diverged, g.copies = c, lanes, false, g.copies[:0]
 	g.start, g.now, g.fenced, g.subFenced = start, start, fences{start, start}, g.subFenced[:0]
 	g.met, g.lastBarrier, g.lastSubGroupOrder, c.deviceIsFull = g.met[:0], start, start, false
-	g.setHorizons()
+	h, size := horizon{start: start, itemMask: c.clock.itemMask, groupMask: -c.clock.groupUnit}, int(c.launch.GroupSize())
+	if lanes > size && c.clock.tick != 0 {
+		h.groups = pattern.Every(size, uint64(c.clock.groupUnit-stamp(size)*laneUnit))
+	}
+	g.horizons[Global], g.horizons[Local], g.Patterns.Groups = h, h, h.groups
 	g.knowledge.reset(&c.graph)
 	for _, o := range g.variables {
 		if o != nil {
@@ -81,7 +85,7 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 		if o.Space == Global {
 			o = nil
 		} else {
-			o = o.instantiate(max(lanes, int(c.launch.GroupSize()))) // a later group may be larger
+			o = o.instantiate(max(lanes, size), size) // a later group may be larger
 		}
 		g.variables = append(g.variables, o)
 	}
@@ -90,7 +94,9 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 // Release forgets the launch, so that g can serve another.
 func (g *Group) Release() { *g = Group{Patterns: g.Patterns, zeros: g.zeros} }
 
-func (g *Group) stamp(lane int, site Site) stamp { return g.now + stamp(lane)*laneUnit + stamp(site) }
+func (g *Group) stamp(lane int, site Site) stamp {
+	return g.now + g.horizon(Global).laneOffset(lane) + stamp(site)
+}
 
 // tick advances the group's logical time. A stamp has room for at least 2^46 ticks divided by
 // the number of work-items, which is more than a launch can use.
@@ -141,7 +147,7 @@ func (g *Group) follows(me, earlier stamp, space Space) bool {
 // setHorizons brings the horizons up to date with the group's barriers.
 func (g *Group) setHorizons() {
 	for space, fenced := range g.fenced {
-		g.horizons[space] = horizon{start: g.start, fenced: fenced - g.start, itemMask: g.checker.clock.itemMask}
+		g.horizons[space].fenced = fenced - g.start
 	}
 }
 

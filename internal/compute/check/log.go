@@ -13,6 +13,9 @@ import (
 //   - Where it meets one that its own batch has made since the last barrier, the same lane made
 //     both, which their patterns tell.
 //
+// If the batch has several work-groups, the second rule also holds for their groups across barriers.
+// A batch with too many rows to compare turns to the sets of bytes for its own rows too (owned.go).
+//
 // That is [horizon.follows] for all lanes at once. The first access that is not admitted, whether
 // it races or only needs a closer look, has the log replayed into shadow cells. They then hold just
 // what they would have if there had been no log, and the store goes on with them.
@@ -55,8 +58,10 @@ type accessLog struct {
 	// These describe the present batch: its horizon at its last access, and its entries of both kinds.
 	horizon
 	current [2][]currentEntry
-	// ordered counts the entries that are from before the last barrier.
+	// ordered counts the entries that the last barrier orders before all lanes.
 	ordered [2]int
+	// owned is nil while the batch's rows are compared with each other.
+	owned *ownedRows
 }
 
 type currentEntry struct {
@@ -89,19 +94,27 @@ func (g *Group) admit(s *store, a *pattern.Access, kind Kind, site Site) bool {
 	} else {
 		l.debt -= a.Lanes.Count
 	}
-	if l.debt > g.checker.credit || uint64(l.length+len(l.current[kind])) > spareEntries+s.block.Size()/bytesPerEntry {
+	if l.debt > g.checker.credit && !s.stopComparing(&g.Patterns, a) || uint64(l.length+len(l.current[kind])) > spareEntries+s.block.Size()/bytesPerEntry {
 		return false
 	}
 	if kind == Write && a.Lanes.Count > 1 && g.Patterns.Collide(a, a) {
 		return false
 	}
-	for earlier := range Write + 1 {
-		if conflicts(kind, earlier) && (len(l.finished) > 0 && s.touched[earlier].Meets(a) || l.collides(&g.Patterns, a, extent, earlier)) {
-			return false
-		}
+	if l.owned != nil && !s.claim(&g.Patterns, a, kind) || l.owned == nil && s.mayRace(&g.Patterns, a, extent, kind) {
+		return false
 	}
 	l.add(a, extent, kind, me)
 	return true
+}
+
+// mayRace compares a row with the bytes of earlier batches, and with the rows of its own.
+func (s *store) mayRace(patterns *pattern.Finder, a *pattern.Access, extent pattern.Span, kind Kind) bool {
+	for earlier := range Write + 1 {
+		if conflicts(kind, earlier) && (len(s.log.finished) > 0 && s.touched[earlier].Meets(a) || s.log.collides(patterns, a, extent, earlier)) {
+			return true
+		}
+	}
+	return false
 }
 
 // maySupersede reports whether a read of one word meets another lane's that [Group.synchronized] may
@@ -139,7 +152,7 @@ func (l *accessLog) repeated(a *pattern.Access, extent pattern.Span, kind Kind) 
 	entries := l.unordered(kind)
 	for i := len(entries) - 1; i >= max(0, len(entries)-repeatWindow); i-- {
 		switch e := &entries[i]; {
-		case e.Base == a.Base && e.Pattern == a.Pattern && e.Lanes == a.Lanes:
+		case e.Base == a.Base && e.Pattern == a.Pattern && e.Lanes == a.Lanes && e.fenced == l.fenced:
 			return &e.entry
 		case e.extent.Overlaps(extent):
 			return nil
@@ -160,7 +173,9 @@ func (l *accessLog) collides(patterns *pattern.Finder, a *pattern.Access, extent
 			break
 		}
 		l.debt++
-		if e.extent.Overlaps(extent) && patterns.Collide(a, &e.Access) {
+		switch {
+		case !e.extent.Overlaps(extent):
+		case e.fenced == l.fenced && patterns.Collide(a, &e.Access), e.fenced != l.fenced && patterns.CollideAcross(a, &e.Access, l.groups):
 			return true
 		}
 	}
@@ -197,10 +212,14 @@ func (s *store) advanceLog(g *Group, h *horizon) {
 		// Local memory has no footprint and no other batch, and only the check of an
 		// asynchronous copy looks back past a barrier.
 		l.reset()
-	default:
+	case !s.isSharedByGroups(h):
 		l.ordered = [2]int{len(l.current[Read]), len(l.current[Write])}
 	}
+	groups := l.groups
 	l.horizon = *h
+	if !h.spansGroups() {
+		l.groups = groups // A launch's last batch may have one group, and a replay has the others too.
+	}
 }
 
 // finishBatch moves the present batch's entries to the finished ones, and to the sets of bytes.
@@ -219,7 +238,11 @@ func (s *store) finishBatch() {
 }
 
 func (s *store) collectBatch() {
-	s.log.each(func(e *entry) { s.touched[e.kind].Add(&e.Access) })
+	if s.log.owned == nil {
+		s.log.each(func(e *entry) { s.touched[e.kind].Add(&e.Access) })
+	} else {
+		*s.log.owned = ownedRows{}
+	}
 	s.log.reset()
 }
 
@@ -275,14 +298,14 @@ func (s *store) replay(e *entry, h horizon) {
 		if e.IsUniform() && lane != e.Lanes.First && lane != e.Lanes.Last {
 			continue // The first and the last fill the cell's two slots.
 		}
-		offset, me := uint64(e.Offset(lane)), h.start+e.me+stamp(lane)*laneUnit
+		offset, me := uint64(e.Offset(lane)), h.start+e.me+h.laneOffset(lane)
 		t, at := s.tile(offset, e.kind.writes()), offset%tileSize
 		t.expect(e.kind, at, size, h.start, now)
 		for cell := at >> t.shift; cell<<t.shift < at+size; cell++ {
 			if h.follows(me, t.first[e.kind][cell]) {
 				t.first[e.kind][cell] = me
 			} else {
-				t.keepSecond(e.kind, cell, me)
+				t.keepSecond(&h, e.kind, cell, me)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 )
@@ -31,8 +32,8 @@ type Object struct {
 
 	owner  memory.Owner // nil if there is no object, or its details are gone
 	view   memory.View
-	store  *store // nil if every access must take the slow path
-	stride uint64 // between the lanes' copies of a private object
+	store  *store         // nil if every access must take the slow path
+	stride pattern.Stride // between the copies of a variable
 	origin *memory.Origin
 	// noAtomics says why the device cannot access the object atomically, if it cannot.
 	noAtomics string
@@ -86,7 +87,7 @@ func (o *Object) Holds(address, size uint64) bool {
 
 // offsetOf converts an address, as a lane sees it, to an offset in the object's block.
 func (o *Object) offsetOf(lane int, address uint64) uint64 {
-	return o.view.Offset + uint64(lane)*o.stride + address - o.Base
+	return o.view.Offset + o.stride.At(lane) + address - o.Base
 }
 
 // Pointer returns the address that a Pointer or Image argument gives a kernel.

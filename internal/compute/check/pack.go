@@ -62,7 +62,7 @@ func (t *tile) pack() {
 		t.store.recycle(*cells, t.shift)
 		*cells = nil
 	}
-	t.packed = packed
+	t.packed, t.visit = packed, visit{}
 }
 
 // periodOf guesses how many cells lie between the same access of neighbouring work-items.

@@ -48,7 +48,7 @@ func (g *Group) nearMiss(me stamp, other conflict, space Space) (why string, not
 	switch {
 	case other.scope != ScopeDevice:
 		return fmt.Sprintf(", as the memory scope of one is its %s, which does not include the other", other.scope), nil
-	case sameGroup && earlier < g.lastBarrier:
+	case sameGroup && earlier%c.clock.groupUnit < g.lastBarrier-g.start:
 		return fmt.Sprintf(", as no barrier between them has the fence flag for %s memory", space), nil
 	case sameGroup && earlier < g.lastSubGroupOrder && !c.includes(ScopeSubGroup, me, earlier):
 		return fmt.Sprintf(", as they are in two sub-groups of %d, and a sub-group synchronises only itself", c.launch.SubGroupSize), nil

@@ -24,6 +24,7 @@ const (
 type step struct {
 	check.Word
 	writes, undefined, barrier bool
+	costly                     bool // it uses up the credit of the log
 	lanes                      []int
 	offsets                    [rowLanes]uint64
 	advance                    uint64
@@ -44,6 +45,7 @@ func drawStep(t *rapid.T, earlier []step, size uint64) step {
 	}
 	s.Site, s.only = check.Site(len(earlier)+1), rapid.IntRange(-3*rowGroups, rowGroups-1).Draw(t, "only")
 	s.writes, s.barrier = rapid.Bool().Draw(t, "writes"), rapid.IntRange(0, 2).Draw(t, "barrier") == 0
+	s.costly = rapid.IntRange(0, 5).Draw(t, "costly") == 5
 	s.undefined = rapid.IntRange(0, 7).Draw(t, "undefined") == 7
 	if s.lanes == nil || rapid.Bool().Draw(t, "other lanes") {
 		first := rapid.SampledFrom([]int{0, 0, 0, 1, 9, rowLanes - 1}).Draw(t, "first lane")
@@ -196,7 +198,14 @@ func runBoth(t *rapid.T, plain, fast *rig, group int, steps []step, memos []patt
 	for i, s := range steps {
 		if s.only < 0 || s.only == group {
 			want, _ := s.run(plain, group, nil)
-			got, asRow := s.run(fast, group, &memos[i])
+			var got [rowLanes]outcome
+			var asRow bool
+			run := func() { got, asRow = s.run(fast, group, &memos[i]) }
+			if s.costly && group == max(0, s.only) {
+				fast.WithoutCredit(run)
+			} else {
+				run()
+			}
 			require.Equal(t, want, got)
 			if asRow {
 				rows++

@@ -47,6 +47,7 @@ type store struct {
 	touched [2]pattern.Set
 	journal *journal // nil unless a trial has postponed atomics
 
+	cursors  uint64 // how many have been opened
 	tiles    shelves
 	opened   []*tile                 // in the order made
 	unpacked []*tile                 // those that may yet be packed, oldest first
@@ -90,6 +91,9 @@ func (s *store) attach(tr *trial) {
 
 // cannotRace reports whether non-atomic accesses need only be added to the footprint.
 func (s *store) cannotRace() bool { return s.readOnly || s.singleItem }
+
+// isSharedByGroups reports whether a batch's barriers leave some of its accesses to the store unordered.
+func (s *store) isSharedByGroups(h *horizon) bool { return s.space == Global && h.spansGroups() }
 
 // needsMarksKept reports whether a tile must note which words are uninitialised before one of them
 // is written. In host memory that is told from their neighbours.

@@ -21,6 +21,8 @@ type tile struct {
 	// and so have no shadow cells.
 	seen [kinds]*bitmap
 
+	visit visit
+
 	packed   *packedCells // the compressed form of first and second, or nil
 	writable bool
 	// Each shadow cell describes 1<<shift bytes that have only been accessed together. Cells

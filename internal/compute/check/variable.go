@@ -25,13 +25,18 @@ func (c *Checker) Declare(space Space, size uint64, owner memory.Owner) Variable
 // Variable returns the group's copy of a variable.
 func (g *Group) Variable(v Variable) *Object { return g.variables[v.index] }
 
-// instantiate makes a copy of a declared variable for a group of some lanes.
-func (o Object) instantiate(lanes int) *Object {
-	size := o.Size
-	if o.Space == Private {
-		o.stride = (size + maxCell - 1) &^ (maxCell - 1)
-		size = o.stride * uint64(lanes)
+// localAlignment keeps each copy of a local variable aligned for the widest vector.
+const localAlignment = 128
+
+// instantiate makes the copies of a declared variable for a batch of lanes.
+func (o Object) instantiate(lanes, groupSize int) *Object {
+	switch {
+	case o.Space == Private:
+		o.stride = pattern.Every(1, (o.Size+maxCell-1)&^(maxCell-1))
+	case lanes > groupSize:
+		o.stride = pattern.Every(groupSize, (o.Size+localAlignment-1)&^(localAlignment-1))
 	}
+	size := max(o.Size, o.stride.At(lanes))
 	o.view = memory.Scratch(size, o.owner).View()
 	o.store = newStore(o.view.Block, o.Space)
 	o.store.whole = memory.NewPage(size)
@@ -41,7 +46,7 @@ func (o Object) instantiate(lanes int) *Object {
 }
 
 // Forget makes the copies of a private variable uninitialised again, for the lanes from lo up to hi.
-func (g *Group) Forget(lo, hi int, o *Object) { o.forget(uint64(lo)*o.stride, uint64(hi)*o.stride) }
+func (g *Group) Forget(lo, hi int, o *Object) { o.forget(o.stride.At(lo), o.stride.At(hi)) }
 
 // forget makes some bytes of a variable's store uninitialised.
 func (o *Object) forget(start, end uint64) {
@@ -53,10 +58,10 @@ func (o *Object) forget(start, end uint64) {
 	fill(c.data[start:end], memory.Poison)
 	fill(c.whole.Marks[start:end], mark)
 	c.doubt(start)
-	// Nothing can reach the padding between two lanes' copies. If it were marked, the store would
+	// Nothing can reach the padding between two copies. If it were marked, the store would
 	// never be known to be initialised as a whole.
-	for at := start; o.Size < o.stride && at < end; at += o.stride - at%o.stride {
-		clear(c.whole.Marks[at-at%o.stride:][o.Size:o.stride])
+	for at, stride := start, o.stride.Distance; o.Size < stride && at < end; at += stride - at%stride {
+		clear(c.whole.Marks[at-at%stride:][o.Size:stride])
 	}
 }
 

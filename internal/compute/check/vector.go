@@ -44,11 +44,7 @@ func gather[W word](g *Group, v *Vector, dst []uint64) {
 	if !c.open(g, v, Read) {
 		return
 	}
-	seen := v.Object.Space != Private && !v.Unrecorded
-	for s, ok := c.stretch(v); ok && gatherStretch[W](&c, s, seen, dst); s, ok = c.stretch(v) {
-		v.Lanes = v.Lanes[s.count:]
-	}
-	if seen && !c.store.readOnly {
+	if v.Object.Space != Private && !v.Unrecorded && !c.store.readOnly {
 		v.Lanes = gatherShared[W](&c, v, dst)
 	} else {
 		v.Lanes = gatherUnshared[W](&c, v, dst)
@@ -58,24 +54,28 @@ func gather[W word](g *Group, v *Vector, dst []uint64) {
 func gatherShared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 	size := uint64(unsafe.Sizeof(W(0)))
 	for i, lane := range v.Lanes {
-		offset := c.offset(v.Index[lane])
-		if offset/tileSize != c.number && !c.enter(offset) {
-			return v.Lanes[i:]
+		offset := c.offset(lane, v.Index[lane])
+		t := c.store.tiles.at(offset)
+		if !c.entered(t) {
+			t = c.enter(offset)
+			if t == nil {
+				return v.Lanes[i:]
+			}
 		}
-		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
+		at, me := offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
 		case t.marks != nil && pattern.Word(t.marks, at, size) != 0:
 			return v.Lanes[i:]
-		case c.needsFullCheck || c.writes != nil && !c.follows(me, c.writes[cell]):
-			if !c.tryRecord(me, at, false) {
+		case t.visit.needsFullCheck || t.visit.writes && !c.follows(me, t.first[Write][cell]):
+			if !c.tryRecord(t, me, at, false) {
 				return v.Lanes[i:]
 			}
-		case c.follows(me, c.own[cell]):
-			c.own[cell] = me
+		case c.follows(me, t.first[Read][cell]):
+			t.first[Read][cell] = me
 		case t.second[Read] != nil:
-			t.second[Read][cell] = me
+			c.keepSecond(me, t.first[Read][cell], &t.second[Read][cell])
 		default:
-			c.keepSecond(me, cell)
+			t.keepSecond(&c.horizon, Read, cell, me)
 		}
 		dst[lane] = pattern.Word(t.data, at, size)
 	}
@@ -85,13 +85,12 @@ func gatherShared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
 // gatherUnshared makes reads that cannot race. No iteration depends on the previous one, so
 // the processor can overlap the cache misses of scattered reads.
 func gatherUnshared[W word](c *cursor, v *Vector, dst []uint64) (left []int) {
-	size, s, stride := uint64(unsafe.Sizeof(W(0))), c.store, v.Object.stride
+	size, s := uint64(unsafe.Sizeof(W(0))), c.store
 	for i, lane := range v.Lanes {
-		offset := c.offset(v.Index[lane])
+		offset := c.offset(lane, v.Index[lane])
 		if offset == badOffset {
 			return v.Lanes[i:]
 		}
-		offset += uint64(lane) * stride
 		t, at := s.tiles.at(offset), offset%tileSize
 		if t == nil {
 			t = s.open(offset, false)
@@ -126,9 +125,6 @@ func scatter[W word](g *Group, v *Vector, src []uint64) {
 	if !c.open(g, v, Write) {
 		return
 	}
-	for s, ok := c.stretch(v); ok && scatterStretch[W](&c, s, src); s, ok = c.stretch(v) {
-		v.Lanes = v.Lanes[s.count:]
-	}
 	if v.Object.Space == Private {
 		v.Lanes = scatterPrivate[W](&c, v, src)
 	} else {
@@ -139,15 +135,19 @@ func scatter[W word](g *Group, v *Vector, src []uint64) {
 func scatterShared[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 	size := uint64(unsafe.Sizeof(W(0)))
 	for i, lane := range v.Lanes {
-		offset := c.offset(v.Index[lane])
-		if offset/tileSize != c.number && !c.enter(offset) {
-			return v.Lanes[i:]
+		offset := c.offset(lane, v.Index[lane])
+		t := c.store.tiles.at(offset)
+		if !c.entered(t) {
+			t = c.enter(offset)
+			if t == nil {
+				return v.Lanes[i:]
+			}
 		}
-		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
+		at, me := offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case !c.needsFullCheck && c.follows(me, c.own[cell]) && (c.reads == nil || c.follows(me, c.reads[cell])):
-			c.own[cell] = me
-		case !c.tryRecord(me, at, W(pattern.Word(t.data, at, size)) == W(src[lane])):
+		case !t.visit.needsFullCheck && c.follows(me, t.first[Write][cell]) && (!t.visit.reads || c.follows(me, t.first[Read][cell])):
+			t.first[Write][cell] = me
+		case !c.tryRecord(t, me, at, W(pattern.Word(t.data, at, size)) == W(src[lane])):
 			return v.Lanes[i:]
 		}
 		pattern.PutWord(t.data, at, size, src[lane])
@@ -159,13 +159,12 @@ func scatterShared[W word](c *cursor, v *Vector, src []uint64) (left []int) {
 }
 
 func scatterPrivate[W word](c *cursor, v *Vector, src []uint64) (left []int) {
-	size, s, stride := uint64(unsafe.Sizeof(W(0))), c.store, v.Object.stride
+	size, s := uint64(unsafe.Sizeof(W(0))), c.store
 	for i, lane := range v.Lanes {
-		offset := c.offset(v.Index[lane])
+		offset := c.offset(lane, v.Index[lane])
 		if offset == badOffset {
 			return v.Lanes[i:]
 		}
-		offset += uint64(lane) * stride
 		t, at := s.tiles.at(offset), offset%tileSize
 		if t == nil {
 			t = s.open(offset, true)
@@ -195,31 +194,31 @@ func (g *Group) Modify(v *Vector, op *Atomic, operands, dst []uint64, combine fu
 
 func modify[W word](c *cursor, v *Vector, op *Atomic, operands, dst []uint64, combine func(x, y, z uint64) uint64, constant uint64) (left []int) {
 	size, shared := uint64(unsafe.Sizeof(W(0))), op.isSharedWithHost(v.Object)
-	simple := false // the word is not shared with the host, and the tile needs no witnesses
 	for i, lane := range v.Lanes {
-		offset := c.offset(v.Index[lane])
-		if offset/tileSize != c.number {
-			if !c.enter(offset) || c.tile.narrow != nil {
+		offset := c.offset(lane, v.Index[lane])
+		t := c.store.tiles.at(offset)
+		if !c.entered(t) {
+			t = c.enter(offset)
+			if t == nil {
 				return v.Lanes[i:]
 			}
-			simple = !shared && !c.tile.needsWitness(op)
 		}
-		t, at, me := c.tile, offset%tileSize, c.stamp(lane)
+		at, me := offset%tileSize, c.stamp(lane)
 		switch cell := at / size; {
-		case t.marks != nil && pattern.Word(t.marks, at, size) != 0:
+		case t.narrow != nil || t.marks != nil && pattern.Word(t.marks, at, size) != 0:
 			return v.Lanes[i:]
-		case c.needsFullCheck || c.writes != nil || c.reads != nil:
-			if !c.tryRecord(me, at, false) {
+		case t.visit.needsFullCheck || t.visit.writes || t.visit.reads:
+			if !c.tryRecord(t, me, at, false) {
 				return v.Lanes[i:]
 			}
-		case c.follows(me, c.own[cell]):
-			c.own[cell] = me
+		case c.follows(me, t.first[AtomicWrite][cell]):
+			t.first[AtomicWrite][cell] = me
 		case t.second[AtomicWrite] != nil:
-			t.second[AtomicWrite][cell] = me
+			c.keepSecond(me, t.first[AtomicWrite][cell], &t.second[AtomicWrite][cell])
 		default:
-			c.keepSecond(me, cell)
+			t.keepSecond(&c.horizon, AtomicWrite, cell, me)
 		}
-		if !simple {
+		if shared || t.needsWitness(op) {
 			c.group.witnessAtomic(me, t, at, size, true, op.Awaited)
 			if word := t.data[at : at+size]; shared && hasProcessorAtomics(word) {
 				dst[lane], _, _ = op.applyShared(lane, word)

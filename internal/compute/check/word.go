@@ -139,7 +139,7 @@ func (g *Group) recordFast(me stamp, kind Kind, t *tile, at, size uint64) bool {
 	case second == nil || kind == Read && g.synchronizes():
 		return false
 	default:
-		second[cell] = me
+		h.keepSecond(me, own[cell], &second[cell])
 	}
 	t.earliest, t.latest[kind%kinds] = min(t.earliest, g.start), max(t.latest[kind%kinds], g.now)
 	return true

@@ -22,11 +22,7 @@ const maxVariableBytes = 1 << 30
 
 func variableBytes(plan *ir.Plan) (bytes uint64) {
 	for _, v := range plan.Variables {
-		if s := v.Storage(); s.Space == check.Private {
-			bytes += s.Size * uint64(plan.Lanes)
-		} else {
-			bytes += s.Size
-		}
+		bytes += v.Storage().Size * uint64(plan.Copies(v))
 	}
 	return bytes
 }

@@ -9,7 +9,7 @@
 //
 // A machine interprets the code as a GPU would run it, one instruction for many
 // work-items at a time. Each work-item is a lane, and the lanes of one machine are a
-// batch: a work-group, or several that are independent. A value that is the same in
+// batch: a work-group, or several that do not synchronise with each other. A value that is the same in
 // every lane is uniform and takes one slot of the register file. Any other is varying
 // and takes a row, with a slot for each lane.
 //
@@ -58,6 +58,8 @@
 //     machine code of its own (segments.go).
 //   - A large launch is split across cores, and run again in order if the parts turn
 //     out to depend on each other (parts.go, postpone.go).
+//   - A kernel with much to do gets wider batches. Work-groups with barriers or local memory then
+//     share one too, if they are sure to reach each barrier together (shape.go).
 //   - Reads of local memory that nothing writes between two barriers are not checked for races
 //     (phases.go).
 package exec

@@ -11,8 +11,8 @@ import (
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
-// machine runs one batch at a time. A batch is one work-group, or several if the kernel's
-// groups share no local memory and never synchronise. Each work-item is a lane.
+// machine runs one batch at a time. A batch is one work-group, or several that do not
+// synchronise with each other. Each work-item is a lane.
 type machine struct {
 	*code
 	r     *run

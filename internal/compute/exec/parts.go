@@ -51,12 +51,19 @@ func (c *code) batches(l *launch.Launch) uint64 {
 	return (l.GroupCount() + uint64(c.Groups) - 1) / uint64(c.Groups)
 }
 
+// mostParts returns how many parts the static estimate allows, whatever the number of cores.
+func (c *code) mostParts(l *launch.Launch) uint64 {
+	if c.estimate < minItemSteps || c.serial.Load() {
+		return 1
+	}
+	return min(l.Items()/(minPartSteps/c.estimate), c.batches(l)/minPartBatches, maxParts)
+}
+
 // parts returns how many parallel parts to split a launch into. If the static estimate allows
 // several, it runs one batch as a sample, since loops may be short and branches not taken.
 func (c *code) parts(l *launch.Launch) uint64 {
-	batches := c.batches(l)
-	most := min(l.Items()/(minPartSteps/c.estimate), batches/minPartBatches, maxParts)
-	if most < 2 || c.estimate < minItemSteps || c.serial.Load() {
+	batches, most := c.batches(l), c.mostParts(l)
+	if most < 2 {
 		return 1
 	}
 	most = min(most, uint64(runtime.GOMAXPROCS(0)), maxPartsBytes/c.machineBytes())

@@ -44,9 +44,7 @@ func (c *code) newRun(l *launch.Launch, out *launch.Outcome) *run {
 	r := &run{code: c, launch: l, out: out, end: l.GroupCount()}
 	r.checker.Start(l, out, r, c.Traits)
 	r.budget = r.checker.StepBudget()
-	if c.isWide() { // The work-groups of a batch share one budget.
-		r.budget = min(r.budget, math.MaxUint64/widening) * widening
-	}
+	r.budget = min(r.budget, math.MaxUint64/c.budgets()) * c.budgets()
 	return r
 }
 

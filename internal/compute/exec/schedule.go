@@ -171,7 +171,7 @@ func (m *machine) finish(b *block, rest []instruction) *block {
 func (m *machine) spend(steps uint64, in *block) {
 	r := m.r
 	r.out.Work += steps * uint64(m.count)
-	r.steps, m.group.SlowSteps = r.steps+m.group.SlowSteps+steps*uint64(m.cost)/spanCost, 0
+	r.steps, m.group.SlowSteps = r.steps+m.group.SlowSteps+steps*m.share()/spanCost, 0
 	if r.steps > r.budget && !r.failed {
 		if r.checker.AwaitsHost() {
 			r.steps = 0

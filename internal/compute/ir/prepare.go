@@ -15,6 +15,9 @@ type Plan struct {
 	Groups, Lanes int
 	// Independent is set if any number of work-groups could run as one batch.
 	Independent bool
+	// Joinable is set if they could with [Joining], though they cooperate. Such a batch is valid
+	// only in Lockstep.
+	Joinable bool
 	// Scattered is set if the inputs of kind [GroupID] vary. Otherwise they are those of the
 	// batch's first work-group.
 	Scattered bool
@@ -56,6 +59,9 @@ const (
 	Singly    Batching = iota // there is one work-group, or their sizes differ
 	Scattered                 // they may have any ids
 	InARow                    // their ids rise by one in the first dimension, and agree in the others
+
+	// Joining is added to one of those to allow work-groups that have barriers or local memory.
+	Joining Batching = 1 << 7
 )
 
 // Prepare orders the blocks of an optimised kernel and finds which values are uniform, for
@@ -75,8 +81,10 @@ func (f *Func) Prepare(groupSize, together int, batching Batching) (*Plan, error
 	p.findRoots(f)
 	p.findAwaited(f)
 	polls := p.findPolling(f, used)
-	p.Independent = batching != Singly && !cooperates && !polls && !p.Traits.Acquires && !f.Unoptimized
-	if p.Independent {
+	joining, batching := batching&Joining != 0, batching&^Joining
+	apart := batching != Singly && !polls && !p.Traits.Acquires && !f.Unoptimized
+	p.Independent, p.Joinable = apart && !cooperates, apart && cooperates && p.canJoin(f)
+	if p.Independent || p.Joinable && joining {
 		p.Groups = together
 	}
 	p.Scattered = p.Groups > 1 && batching == Scattered

@@ -1,10 +1,6 @@
 package ir
 
-import (
-	"slices"
-
-	"github.com/urmock/urmock/internal/compute/check"
-)
+import "slices"
 
 // findVarying finds the values that may differ between work-items that run in lockstep, and
 // reports whether lockstep is possible.
@@ -13,7 +9,6 @@ func (p *Plan) findVarying(f *Func) (lockstep bool) {
 	for key, v := range f.leaves {
 		v.Varying = key.op == Input && (key.kind == LocalID || key.kind == LocalIndex || key.kind == GroupInBatch || key.kind == GroupID && p.Scattered)
 	}
-	private := slices.ContainsFunc(p.Variables, func(v *Value) bool { return v.Storage().Space == check.Private })
 	divergent := make([]bool, len(f.Blocks)) // the block may run for some work-items while others wait
 	split := make([]bool, len(f.Blocks))     // its branch is known to vary
 	joins := make([]bool, len(f.Blocks))     // work-items may arrive by different edges at once
@@ -21,7 +16,7 @@ func (p *Plan) findVarying(f *Func) (lockstep bool) {
 		changed = false
 		for _, b := range f.Blocks {
 			for _, v := range slices.Concat(b.Phis, b.Code) {
-				if !v.Varying && (v.Op == Phi && joins[b.Index] || p.varies(v, private)) {
+				if !v.Varying && (v.Op == Phi && joins[b.Index] || p.varies(v)) {
 					v.Varying, changed = true, true
 				}
 			}
@@ -36,7 +31,7 @@ func (p *Plan) findVarying(f *Func) (lockstep bool) {
 	})
 }
 
-func (p *Plan) varies(v *Value, private bool) bool {
+func (p *Plan) varies(v *Value) bool {
 	switch v.Op {
 	case Atomic, Collective, Call:
 		return true
@@ -45,8 +40,7 @@ func (p *Plan) varies(v *Value, private bool) bool {
 			return true
 		}
 	case Load:
-		root := p.root(v.Args[0])
-		if root.Op == Variable && root.Storage().Space == check.Private || root.Block != nil && private {
+		if p.mayFindCopies(v.Args[0]) {
 			return true
 		}
 	}

@@ -24,13 +24,13 @@ func (a *Access) Extent() Span {
 }
 
 // Fits reports whether the addresses of all the words lie in a span, and are multiples of a power
-// of two. Addresses are offsets without the stride of private memory.
+// of two. Addresses are offsets without the stride between the copies of a variable.
 func (a *Access) Fits(room Span, align uint64) bool {
 	return (a.alignment|uint64(a.Base))&(align-1) == 0 && (room.Holds(a.reach.moved(a.Base)) || room.Holds(a.activeReach()))
 }
 
 func (a *Access) activeReach() Span {
-	if a.linear && a.stride == 0 {
+	if a.linear && a.stride.Distance == 0 {
 		return a.Extent()
 	}
 	return a.spanOf(a.relative, a.Lanes).moved(a.Base)

@@ -8,11 +8,12 @@ import (
 // contestSlots is the size of a finder's cache of contests.
 const contestSlots = 512
 
-// contest holds the lanes of one pattern whose words are also touched by a different lane of
-// another, at some distance.
+// contest holds the lanes of one pattern whose words are also touched by another pattern at some
+// distance, in a lane of a different team.
 type contest struct {
 	own, other *Pattern
 	distance   int64
+	teams      Stride
 	lanes      []uint64
 }
 
@@ -28,15 +29,26 @@ func (f *Finder) Collide(a, b *Access) bool {
 		return distance%a.step == 0 && a.Lanes.meetsShifted(b.Lanes, distance/a.step)
 	}
 	if b.Lanes.Count < a.Lanes.Count {
-		a, b, distance = b, a, -distance
+		a, b = b, a
 	}
 	if a.Lanes.Count <= 2 {
 		return collideAtEnds(a, b)
 	}
-	if !a.Lanes.meets(f.contest(a.Pattern, b.Pattern, distance)) || !b.Lanes.meets(f.contest(b.Pattern, a.Pattern, -distance)) {
+	return f.contend(a, b, Every(1, 0))
+}
+
+// CollideAcross is [Finder.Collide] for two lanes of different teams.
+func (f *Finder) CollideAcross(a, b *Access, teams Stride) bool {
+	return f.Collide(a, b) && f.contend(a, b, teams)
+}
+
+// contend is [Finder.CollideAcross] without short cuts.
+func (f *Finder) contend(a, b *Access, teams Stride) bool {
+	distance := b.Base - a.Base
+	if !a.Lanes.meets(f.contest(a.Pattern, b.Pattern, distance, teams)) || !b.Lanes.meets(f.contest(b.Pattern, a.Pattern, -distance, teams)) {
 		return false
 	}
-	return b.isWhole() || a.Lanes.meets(f.contested(nil, a.Pattern, b.Pattern, distance, b.Lanes))
+	return b.isWhole() || a.Lanes.meets(f.contested(nil, a.Pattern, b.Pattern, distance, teams, b.Lanes))
 }
 
 // TakeEffort returns how many lanes [Finder.Collide] has had to look at one by one since the last call.
@@ -66,21 +78,20 @@ func collideAtEnds(a, b *Access) bool {
 }
 
 // contest is [Finder.contested] for all known lanes. The result is valid until the next call.
-func (f *Finder) contest(own, other *Pattern, distance int64) []uint64 {
+func (f *Finder) contest(own, other *Pattern, distance int64, teams Stride) []uint64 {
 	if f.contests == nil {
 		f.contests = new([contestSlots]contest)
 	}
-	const mixer = 0x9E3779B97F4A7C15
 	c := &f.contests[((own.serial<<12+other.serial)<<32+uint64(distance))*mixer>>40%contestSlots]
-	if c.own != own || c.other != other || c.distance != distance {
-		*c = contest{own, other, distance, f.contested(c.lanes[:0], own, other, distance, other.known)}
+	if c.own != own || c.other != other || c.distance != distance || c.teams != teams {
+		*c = contest{own, other, distance, teams, f.contested(c.lanes[:0], own, other, distance, teams, other.known)}
 	}
 	return c.lanes
 }
 
-// contested appends a bitmap of the lanes of own whose words overlap that of a different lane among
+// contested appends a bitmap of the lanes of own whose words overlap that of another team among
 // rivals, whose base is some distance further on.
-func (f *Finder) contested(bitmap []uint64, own, other *Pattern, distance int64, rivals *Lanes) []uint64 {
+func (f *Finder) contested(bitmap []uint64, own, other *Pattern, distance int64, teams Stride, rivals *Lanes) []uint64 {
 	f.effort += own.known.Count
 	bitmap = append(bitmap, make([]uint64, own.known.Last/64+1)...)
 	theirs := other.sorted()
@@ -93,7 +104,7 @@ func (f *Finder) contested(bitmap []uint64, own, other *Pattern, distance int64,
 			if other.offsets[rival] >= start+own.size {
 				break
 			}
-			if rival != lane && rivals.has(int(rival)) {
+			if teams.Team(int(rival)) != teams.Team(int(lane)) && rivals.has(int(rival)) {
 				bitmap[lane/64] |= 1 << (lane % 64)
 				break
 			}

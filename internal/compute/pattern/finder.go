@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -49,6 +50,10 @@ const (
 	// retryEvery is how often an instruction that is in debt still looks for a known pattern.
 	retryEvery  = 16
 	maxPatterns = 1024
+	// lanesHashBits leaves room for the sets of a loop whose active lanes change in each iteration.
+	lanesHashBits = 6
+	// mixer spreads the bits of a key over the high bits of its hash.
+	mixer = 0x9E3779B97F4A7C15
 	// maxDistance keeps sums of offsets from overflowing. No object is as large.
 	maxDistance = 1 << 48
 )
@@ -56,35 +61,40 @@ const (
 // Finder finds the patterns of accesses, and keeps them for later ones. The zero value is ready to
 // use. It is not safe for concurrent use, and nor are its patterns.
 type Finder struct {
-	recentLanes [4]*Lanes
-	single      []*Lanes // by lane
-	recent      [8]*Pattern
-	byHash      map[uint64]*Pattern
-	made        uint64
-	uniform     [9]*Pattern // by size
-	scratch     Pattern
-	strided     []int64
-	contests    *[contestSlots]contest
-	effort      int
+	// Groups, unless zero, has the work-groups of a batch as its teams. It only helps to guess patterns.
+	Groups Stride
+
+	knownLanes *[1 << lanesHashBits][2]*Lanes // by hash, the latest first
+	single     []*Lanes                       // by lane
+	recent     [8]*Pattern
+	byHash     map[uint64]*Pattern
+	made       uint64
+	uniform    [9]*Pattern // by size
+	scratch    Pattern
+	strided    []int64
+	contests   *[contestSlots]contest
+	effort     int
 }
 
 var seed = maphash.MakeSeed()
 
 // Lanes returns the set with a bit in words for each lane. At least one must be set.
 func (f *Finder) Lanes(words []uint64) *Lanes {
-	recent := &f.recentLanes
-	for i, l := range recent {
-		if l != nil && slices.Equal(l.words, words) {
-			if i > 0 {
-				copy(recent[1:], recent[:i])
-				recent[0] = l
-			}
-			return l
+	if f.knownLanes == nil {
+		f.knownLanes = new([1 << lanesHashBits][2]*Lanes)
+	}
+	var hash uint64
+	for _, word := range words {
+		hash = bits.RotateLeft64(hash, 7) + word
+	}
+	pair := &f.knownLanes[(hash^hash>>32)*mixer>>(64-lanesHashBits)]
+	if pair[0] == nil || !slices.Equal(pair[0].words, words) {
+		pair[0], pair[1] = pair[1], pair[0]
+		if pair[0] == nil || !slices.Equal(pair[0].words, words) {
+			pair[0] = newLanes(words)
 		}
 	}
-	copy(recent[1:], recent[:])
-	recent[0] = newLanes(words)
-	return recent[0]
+	return pair[0]
 }
 
 // Lane returns the set of one lane.
@@ -119,12 +129,12 @@ func (f *Finder) number(p *Pattern) *Pattern {
 }
 
 // Find returns the pattern of some lanes' words, and the address that its distances are counted
-// from. Stride is the distance between the lanes' copies of private memory, or 0. The pattern is
+// from. The stride is that between the lanes' copies of a variable, or zero. The pattern is
 // nil if the addresses are too far apart to be in one object.
-func (f *Finder) Find(a *Addresses, lanes *Lanes, size, stride uint64, memo *Memo) (p *Pattern, origin uint64) {
+func (f *Finder) Find(a *Addresses, lanes *Lanes, size uint64, stride Stride, memo *Memo) (p *Pattern, origin uint64) {
 	p = memo.pattern
-	if p == nil || p.stride != int64(stride) || p.size != int64(size) || memo.matched != lanes && !p.matches(a, lanes) {
-		p = f.search(a, lanes, int64(size), int64(stride), memo)
+	if p == nil || p.stride != stride || p.size != int64(size) || memo.matched != lanes && !p.matches(a, lanes) {
+		p = f.search(a, lanes, int64(size), stride, memo)
 	} else if memo.debt > 0 {
 		memo.debt--
 	}
@@ -138,10 +148,10 @@ func (f *Finder) Find(a *Addresses, lanes *Lanes, size, stride uint64, memo *Mem
 }
 
 func (p *Pattern) matches(a *Addresses, lanes *Lanes) bool {
-	return lanes.within(p.known) && matchRow(a, p.relative, lanes)
+	return lanes.Within(p.known) && matchRow(a, p.relative, lanes)
 }
 
-func (f *Finder) search(a *Addresses, lanes *Lanes, size, stride int64, memo *Memo) *Pattern {
+func (f *Finder) search(a *Addresses, lanes *Lanes, size int64, stride Stride, memo *Memo) *Pattern {
 	memo.misses++
 	if memo.debt >= maxDebt && memo.misses%retryEvery != 0 {
 		return f.spread(a, lanes, size, stride)
@@ -155,7 +165,7 @@ func (f *Finder) search(a *Addresses, lanes *Lanes, size, stride int64, memo *Me
 		return nil
 	}
 	distances := temporary.relative[lanes.First : lanes.Last+1]
-	key := maphash.Bytes(seed, unsafe.Slice((*byte)(unsafe.Pointer(&distances[0])), 8*len(distances))) + uint64(size+stride<<4+int64(lanes.First)<<48)
+	key := maphash.Bytes(seed, unsafe.Slice((*byte)(unsafe.Pointer(&distances[0])), 8*len(distances))) + uint64(size+int64(lanes.First)<<48) + stride.Distance<<4
 	p := f.byHash[key]
 	switch {
 	case serves(p):
@@ -163,7 +173,7 @@ func (f *Finder) search(a *Addresses, lanes *Lanes, size, stride int64, memo *Me
 	case memo.debt >= maxDebt:
 		return temporary
 	default:
-		p = f.number(generalize(temporary, a, memo.pattern))
+		p = f.number(f.generalize(temporary, a, memo.pattern))
 		if f.byHash == nil || len(f.byHash) == maxPatterns {
 			f.byHash = map[uint64]*Pattern{}
 		}
@@ -180,7 +190,7 @@ func (m *Memo) reuse(p *Pattern) *Pattern {
 }
 
 // spread returns a temporary pattern for some addresses, or nil.
-func (f *Finder) spread(a *Addresses, lanes *Lanes, size, stride int64) *Pattern {
+func (f *Finder) spread(a *Addresses, lanes *Lanes, size int64, stride Stride) *Pattern {
 	p, n := &f.scratch, (len(a.Index)+chunkLanes-1)&^(chunkLanes-1)
 	if cap(p.relative) < n {
 		p.relative, p.chunks, f.strided = make([]int64, n), make([]chunkKind, n/chunkLanes), make([]int64, n)
@@ -192,10 +202,10 @@ func (f *Finder) spread(a *Addresses, lanes *Lanes, size, stride int64) *Pattern
 	}
 	p.size, p.stride, p.known, p.temporary, p.alignment = size, stride, lanes, true, alignment
 	p.offsets, p.reach = p.relative, Span{low, high + size}
-	p.extent = Span{low + int64(lanes.First)*stride, high + size + int64(lanes.Last)*stride}
-	if stride != 0 {
+	p.extent = Span{low + int64(stride.At(lanes.First)), high + size + int64(stride.At(lanes.Last))}
+	if stride.Distance != 0 {
 		p.offsets = f.strided[:n]
-		p.addStride()
+		addStride(p.offsets, p.relative, stride)
 	}
 	return p
 }
@@ -203,12 +213,16 @@ func (f *Finder) spread(a *Addresses, lanes *Lanes, size, stride int64) *Pattern
 // generalize returns a lasting form of a temporary pattern. It guesses the distances of the
 // inactive lanes, from an even spacing or else from the instruction's last pattern, so that the
 // pattern will serve other lanes too.
-func generalize(temporary *Pattern, a *Addresses, last *Pattern) *Pattern {
+func (f *Finder) generalize(temporary *Pattern, a *Addresses, last *Pattern) *Pattern {
 	lanes := temporary.known
 	p := &Pattern{size: temporary.size, stride: temporary.stride, known: lanes, relative: slices.Clone(temporary.relative)}
-	if step, linear := stepOf(p.relative, lanes); linear && max(step, -step) < maxDistance/int64(len(p.relative)) {
+	for _, teams := range [...]Stride{{}, f.Groups} {
+		step, teamStep, even := stepsOf(p.relative, lanes, teams)
+		if !even || max(step, -step, teamStep, -teamStep) >= maxDistance/int64(len(p.relative)) {
+			continue
+		}
 		for lane := range p.relative {
-			p.relative[lane] = int64(lane) * step
+			p.relative[lane] = int64(teams.member(lane))*step + int64(teams.Team(lane))*teamStep
 		}
 		p.known = firstLanes(len(a.Index))
 		return p

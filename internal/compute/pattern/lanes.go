@@ -10,13 +10,13 @@ import (
 type Lanes struct {
 	Count, First, Last int
 
-	words  []uint64
-	inline [4]uint64
+	words  []uint64 // with room for one more, which the assembly may read
+	inline [5]uint64
 }
 
 func newLanes(words []uint64) *Lanes {
 	l := &Lanes{First: -1}
-	l.words = append(l.inline[:0], words...)
+	l.words = append(slices.Grow(l.inline[:0], len(words)+1), words...)
 	for i, word := range words {
 		if word == 0 {
 			continue
@@ -54,7 +54,7 @@ func (l *Lanes) Words() []uint64 { return l.words }
 
 // Equal reports whether two sets have the same lanes.
 func (l *Lanes) Equal(other *Lanes) bool {
-	return l == other || l.Count == other.Count && l.within(other)
+	return l == other || l.Count == other.Count && l.Within(other)
 }
 
 func (l *Lanes) has(lane int) bool { return lane <= l.Last && l.words[lane/64]>>(lane%64)&1 != 0 }
@@ -62,7 +62,8 @@ func (l *Lanes) has(lane int) bool { return lane <= l.Last && l.words[lane/64]>>
 // isSolid reports whether the set has no gaps.
 func (l *Lanes) isSolid() bool { return l.Last-l.First+1 == l.Count }
 
-func (l *Lanes) within(other *Lanes) bool {
+// Within reports whether another set has all the lanes.
+func (l *Lanes) Within(other *Lanes) bool {
 	if l.First < other.First || l.Last > other.Last {
 		return false
 	}

@@ -32,10 +32,10 @@ func (s Span) moved(by int64) Span { return Span{s.Start + by, s.End + by} }
 type Pattern struct {
 	size  int64
 	known *Lanes // the lanes that have an offset
-	// relative holds the distance of each lane's address from a common origin. In private memory
-	// each lane finds its own copy at an address, so its offset is stride further for each lane.
+	// relative holds the distance of each lane's address from a common origin. Lanes may find
+	// different copies of a variable at one address, so offsets also has the stride between those.
 	relative, offsets []int64
-	stride            int64
+	stride            Stride
 	// reach and extent hold all the words, by their addresses and by their offsets.
 	reach, extent Span
 	// alignment is the union of the bits of all distances.
@@ -74,24 +74,18 @@ func (p *Pattern) Size() int64 { return p.size }
 // describe fills in what follows from the distances of a lasting pattern.
 func (p *Pattern) describe() {
 	p.offsets = p.relative
-	if p.stride != 0 {
-		p.offsets = slices.Clone(p.relative)
-		p.addStride()
+	if p.stride.Distance != 0 {
+		p.offsets = make([]int64, len(p.relative))
+		addStride(p.offsets, p.relative, p.stride)
 	}
 	p.reach, p.extent = p.spanOf(p.relative, p.known), p.spanOf(p.offsets, p.known)
 	for lane := range p.known.All() {
 		p.alignment |= uint64(p.relative[lane])
 	}
-	p.step, p.linear = stepOf(p.offsets, p.known)
+	p.step, _, p.linear = stepsOf(p.offsets, p.known, Stride{})
 	p.chunks = make([]chunkKind, len(p.offsets)/chunkLanes)
 	for i := range p.chunks {
 		p.chunks[i] = p.kindOf(i * chunkLanes)
-	}
-}
-
-func (p *Pattern) addStride() {
-	for lane := range p.offsets {
-		p.offsets[lane] = p.relative[lane] + int64(lane)*p.stride
 	}
 }
 
@@ -103,17 +97,28 @@ func (p *Pattern) spanOf(offsets []int64, lanes *Lanes) Span {
 	return s
 }
 
-// stepOf reports whether the offsets of some lanes are evenly spaced by lane, and how far.
-func stepOf(offsets []int64, lanes *Lanes) (step int64, linear bool) {
-	if lanes.Count > 1 {
-		step = (offsets[lanes.Last] - offsets[lanes.First]) / int64(lanes.Last-lanes.First)
-	}
+// stepsOf reports whether the offsets of some lanes are evenly spaced, both within each team and
+// from one team to the next, and how far.
+func stepsOf(offsets []int64, lanes *Lanes, teams Stride) (step, teamStep int64, even bool) {
+	previous := lanes.First
 	for lane := range lanes.All() {
-		if offsets[lane] != offsets[lanes.First]+int64(lane-lanes.First)*step {
-			return 0, false
+		if lane != previous && teams.Team(lane) == teams.Team(previous) {
+			step = (offsets[lane] - offsets[previous]) / int64(lane-previous)
+			break
+		}
+		previous = lane
+	}
+	rest := func(lane int) int64 {
+		return offsets[lane] - offsets[lanes.First] - int64(teams.member(lane)-teams.member(lanes.First))*step
+	}
+	teamsOn := func(lane int) int64 { return int64(teams.Team(lane) - teams.Team(lanes.First)) }
+	teamStep = rest(lanes.Last) / max(1, teamsOn(lanes.Last))
+	for lane := range lanes.All() {
+		if rest(lane) != teamsOn(lane)*teamStep {
+			return 0, 0, false
 		}
 	}
-	return step, true
+	return step, teamStep, true
 }
 
 func (p *Pattern) kindOf(first int) chunkKind {

@@ -51,7 +51,7 @@ func (in *instruction) access(t *rapid.T, f *pattern.Finder) *pattern.Access {
 		words[0], words[1] = 0, 1<<rapid.IntRange(0, lanes-65).Draw(t, "lane")
 	}
 	active := f.Lanes(words)
-	p, origin := f.Find(&in.Addresses, active, in.size, 0, &in.memo)
+	p, origin := f.Find(&in.Addresses, active, in.size, pattern.Stride{}, &in.memo)
 	a := &pattern.Access{Pattern: p, Lanes: active, Base: int64(origin)}
 	for lane := range active.All() {
 		require.EqualValues(t, in.At(lane), a.Offset(lane))
@@ -174,7 +174,7 @@ func TestAddressesThatDependOnDataGetFewPatterns(t *testing.T) {
 		for lane := range a.Index {
 			a.Index[lane] = (round + 3) * uint64(lane*lane) % 1009
 		}
-		if p, _ := f.Find(&a, f.Lanes([]uint64{1<<64 - 1}), 4, 0, &memo); !p.IsTemporary() {
+		if p, _ := f.Find(&a, f.Lanes([]uint64{1<<64 - 1}), 4, pattern.Stride{}, &memo); !p.IsTemporary() {
 			lasting++
 		}
 	}

@@ -55,6 +55,13 @@ func plainSpread(distances []int64, a *Addresses, lanes *Lanes) (low, high int64
 	return low, high, union
 }
 
+// plainAddStride sets each lane's offset to its distance, plus the stride.
+func plainAddStride(offsets, distances []int64, s Stride) {
+	for lane := range offsets {
+		offsets[lane] = distances[lane] + int64(s.At(lane))
+	}
+}
+
 func (a *Access) plainLoad(row []uint64, data []byte) {
 	offsets, base, size := a.offsets, a.Base, uint64(a.size)
 	for lane := range a.Lanes.All() {

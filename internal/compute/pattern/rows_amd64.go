@@ -47,6 +47,15 @@ func spreadRow(distances []int64, a *Addresses, lanes *Lanes) (low, high int64, 
 	return spreadChunks(&a.Index[0], &distances[0], &lanes.words[0], first, end, a.Flip, a.Scale, a.At(lanes.First)-a.Base)
 }
 
+func addStride(offsets, distances []int64, s Stride) {
+	if !hasVectors {
+		plainAddStride(offsets, distances, s)
+		return
+	}
+	_ = distances[len(offsets)-1]
+	strideChunks(&offsets[0], &distances[0], len(offsets)/chunkLanes, uint64(s.reciprocal), s.Distance)
+}
+
 // chunks returns the range of the chunks that hold the lanes.
 func (l *Lanes) chunks() (first, end int) { return l.First / chunkLanes, l.Last/chunkLanes + 1 }
 
@@ -61,3 +70,6 @@ func matchChunks(index *uint64, distances *int64, active *uint64, first, end int
 
 //go:noescape
 func spreadChunks(index *uint64, distances *int64, active *uint64, first, end int, flip, scale, origin uint64) (low, high int64, union uint64)
+
+//go:noescape
+func strideChunks(offsets, distances *int64, chunks int, reciprocal, distance uint64)

@@ -1,6 +1,7 @@
 // The loops of rows.go, for AVX-512. Each iteration serves a chunk of eight lanes, whose bits in the
 // set of active lanes are one byte. A masked instruction touches no memory for an inactive lane.
 
+#include "go_asm.h"
 #include "textflag.h"
 
 #define ADJACENT 1
@@ -44,19 +45,29 @@
 	ADDQ AX, SI; \
 	ADDQ AX, DI
 
-#define NEXT_CHUNK(loop) \
-	ADDQ $64, DI; \
-	ADDQ $64, R8; \
-	INCQ CX; \
-	CMPQ CX, R11; \
-	JB   loop; \
-	VZEROUPPER; \
-	RET
+// NEXT_ACTIVE goes to loop with the next chunk that has an active lane, and moves two pointers along.
+// The last chunk has one, and a spare word follows the set of lanes.
+#define NEXT_ACTIVE(A, B, loop, skip, done) \
+	ADDQ   $64, A; \
+	ADDQ   $64, B; \
+	INCQ   CX; \
+	CMPQ   CX, R11; \
+	JAE    done; \
+skip: \
+	CMPB   (R10)(CX*1), $0; \
+	JNE    loop; \
+	TZCNTQ (R10)(CX*1), AX; \
+	SHRL   $3, AX; \
+	ADDQ   AX, CX; \
+	SHLL   $6, AX; \
+	ADDQ   AX, A; \
+	ADDQ   AX, B; \
+	JMP    skip
 
 #define LOAD_LANE(MOVE, at) MOVQ at(R8), DX; MOVE (SI)(DX*1), DX; MOVQ DX, at(DI)
 
 // LOAD is the loop for one size of word. WIDEN loads eight adjacent words, and MOVE loads one.
-#define LOAD(WIDEN, MOVE, loop, next, apart, one, some) \
+#define LOAD(WIDEN, MOVE, loop, next, skip, apart, one, some) \
 loop: \
 	MOVBLZX (R10)(CX*1), AX; \
 	KMOVB   (R10)(CX*1), K1; \
@@ -67,7 +78,7 @@ loop: \
 	PREFETCHT1 (R12)(DX*1); \
 	VMOVDQU64 Z0, K1, (DI); \
 next: \
-	NEXT_CHUNK(loop); \
+	NEXT_ACTIVE(DI, R8, loop, skip, done); \
 apart: \
 	JA      one; \
 	CMPL    AX, $0xFF; \
@@ -76,8 +87,6 @@ apart: \
 	LOAD_LANE(MOVE, 32); LOAD_LANE(MOVE, 40); LOAD_LANE(MOVE, 48); LOAD_LANE(MOVE, 56); \
 	JMP     next; \
 one: \
-	TESTL   AX, AX; \
-	JZ      next; \
 	MOVE    (SI)(DX*1), DX; \
 	VPBROADCASTQ DX, Z0; \
 	VMOVDQU64 Z0, K1, (DI); \
@@ -102,15 +111,19 @@ TEXT ·loadChunks(SB), NOSPLIT, $0-80
 	JA   loop8
 	CMPQ AX, $2
 	JE   loop2
-	LOAD(VPMOVZXBQ.Z, MOVBQZX, loop1, next1, apart1, one1, some1)
-	LOAD(VPMOVZXWQ.Z, MOVWQZX, loop2, next2, apart2, one2, some2)
-	LOAD(VPMOVZXDQ.Z, MOVL, loop4, next4, apart4, one4, some4)
-	LOAD(VMOVDQU64.Z, MOVQ, loop8, next8, apart8, one8, some8)
+	LOAD(VPMOVZXBQ.Z, MOVBQZX, loop1, next1, skip1, apart1, one1, some1)
+	LOAD(VPMOVZXWQ.Z, MOVWQZX, loop2, next2, skip2, apart2, one2, some2)
+	LOAD(VPMOVZXDQ.Z, MOVL, loop4, next4, skip4, apart4, one4, some4)
+	LOAD(VMOVDQU64.Z, MOVQ, loop8, next8, skip8, apart8, one8, some8)
+
+done:
+	VZEROUPPER
+	RET
 
 #define STORE_LANE(MOVE, at) MOVQ at(R8), DX; MOVQ at(DI), BX; MOVE BX, (SI)(DX*1)
 
 // STORE is the loop for one size of word. NARROW stores eight adjacent words, and MOVE stores one.
-#define STORE(NARROW, MOVE, loop, next, apart, some) \
+#define STORE(NARROW, MOVE, loop, next, skip, apart, some) \
 loop: \
 	CMPB    (R9)(CX*1), $ADJACENT; \
 	JNE     apart; \
@@ -120,7 +133,7 @@ loop: \
 	NARROW  Z0, K1, (SI)(DX*1); \
 	PREFETCHT1 (R12)(DX*1); \
 next: \
-	NEXT_CHUNK(loop); \
+	NEXT_ACTIVE(DI, R8, loop, skip, done); \
 apart: \
 	MOVBLZX (R10)(CX*1), AX; \
 	CMPL    AX, $0xFF; \
@@ -148,10 +161,14 @@ TEXT ·storeChunks(SB), NOSPLIT, $0-80
 	JA   loop8
 	CMPQ AX, $2
 	JE   loop2
-	STORE(VPMOVQB, MOVB, loop1, next1, apart1, some1)
-	STORE(VPMOVQW, MOVW, loop2, next2, apart2, some2)
-	STORE(VPMOVQD, MOVL, loop4, next4, apart4, some4)
-	STORE(VMOVDQU64, MOVQ, loop8, next8, apart8, some8)
+	STORE(VPMOVQB, MOVB, loop1, next1, skip1, apart1, some1)
+	STORE(VPMOVQW, MOVW, loop2, next2, skip2, apart2, some2)
+	STORE(VPMOVQD, MOVL, loop4, next4, skip4, apart4, some4)
+	STORE(VMOVDQU64, MOVQ, loop8, next8, skip8, apart8, some8)
+
+done:
+	VZEROUPPER
+	RET
 
 // DISTANCES sets K1 to the chunk's active lanes, and Z0 to their distances from the origin.
 #define DISTANCES \
@@ -159,13 +176,6 @@ TEXT ·storeChunks(SB), NOSPLIT, $0-80
 	VPXORQ.Z (SI), Z1, K1, Z0; \
 	VPMULLQ  Z2, Z0, Z0; \
 	VPSUBQ.Z Z3, Z0, K1, Z0
-
-#define NEXT_ADDRESSES(loop) \
-	ADDQ $64, SI; \
-	ADDQ $64, DI; \
-	INCQ CX; \
-	CMPQ CX, R11; \
-	JB   loop
 
 // func matchChunks(index *uint64, distances *int64, active *uint64, first, end int, flip, scale, origin uint64) bool
 TEXT ·matchChunks(SB), NOSPLIT, $0-65
@@ -175,8 +185,9 @@ TEXT ·matchChunks(SB), NOSPLIT, $0-65
 loop:
 	DISTANCES
 	VPTERNLOGQ $0xF6, (DI), Z0, K1, Z4 // Z4 |= Z0 ^ (DI)
-	NEXT_ADDRESSES(loop)
+	NEXT_ACTIVE(SI, DI, loop, skip, done)
 
+done:
 	VPTESTMQ Z4, Z4, K1
 	KORTESTB K1, K1
 	SETEQ    ret+64(FP)
@@ -202,7 +213,11 @@ loop:
 	VPMINSQ   Z0, Z4, Z4
 	VPMAXSQ   Z0, Z5, Z5
 	VPORQ     Z0, Z6, Z6
-	NEXT_ADDRESSES(loop)
+	ADDQ      $64, SI
+	ADDQ      $64, DI
+	INCQ      CX
+	CMPQ      CX, R11
+	JB        loop
 
 	REDUCE(VPMINSQ, Z4)
 	REDUCE(VPMAXSQ, Z5)
@@ -210,5 +225,32 @@ loop:
 	VMOVQ X4, low+64(FP)
 	VMOVQ X5, high+72(FP)
 	VMOVQ X6, union+80(FP)
+	VZEROUPPER
+	RET
+
+DATA firstChunk<>+0(SB)/8, $0x0706050403020100
+GLOBL firstChunk<>(SB), RODATA|NOPTR, $8
+
+// func strideChunks(offsets, distances *int64, chunks int, reciprocal, distance uint64)
+TEXT ·strideChunks(SB), NOSPLIT, $0-40
+	MOVQ         offsets+0(FP), DI
+	MOVQ         distances+8(FP), SI
+	MOVQ         chunks+16(FP), CX
+	VPBROADCASTQ reciprocal+24(FP), Z2
+	VPBROADCASTQ distance+32(FP), Z3
+	VPMOVZXBQ    firstChunk<>(SB), Z1
+	VPMULUDQ     Z2, Z1, Z1           // each lane times the reciprocal
+	VPSLLQ       $3, Z2, Z2           // what a chunk adds to that
+
+loop:
+	VPSRLQ    $const_reciprocalBits, Z1, Z0
+	VPMULLQ   Z3, Z0, Z0
+	VPADDQ    (SI), Z0, Z0
+	VMOVDQU64 Z0, (DI)
+	VPADDQ    Z2, Z1, Z1
+	ADDQ      $64, SI
+	ADDQ      $64, DI
+	DECQ      CX
+	JNZ       loop
 	VZEROUPPER
 	RET

@@ -18,3 +18,5 @@ func matchRow(a *Addresses, distances []int64, lanes *Lanes) bool {
 func spreadRow(distances []int64, a *Addresses, lanes *Lanes) (low, high int64, union uint64) {
 	return plainSpread(distances, a, lanes)
 }
+
+func addStride(offsets, distances []int64, s Stride) { plainAddStride(offsets, distances, s) }
