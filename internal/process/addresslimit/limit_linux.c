@@ -16,8 +16,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "huge_pages.h"
-
 #pragma GCC visibility push(hidden)
 
 void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
@@ -75,9 +73,7 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd,
 	if (!memory) {
 		memory = __real_mmap(address, size, protection, flags, fd, offset);
 	}
-	if (memory != MAP_FAILED) {
-		advise_if_heap(memory, size, protection, flags);
-	} else if (errno == ENOMEM) {
+	if (memory == MAP_FAILED && errno == ENOMEM) {
 		exit_if_limited();
 	}
 	return memory;
