@@ -35,6 +35,9 @@ type Result struct {
 	Log string
 	// Warnings name the rules, answers and holds that did nothing.
 	Warnings []string
+	// Finished is set if the script ran to its last line. Otherwise it had no chance to release
+	// its objects, and leaks are not held against it.
+	Finished bool
 	Elapsed  time.Duration
 }
 
@@ -115,9 +118,9 @@ func (o Options) run(ctx context.Context, s Scenario) Result {
 	case findings != nil:
 		result = failure(s, "", findings)
 	case o.Strict && len(script.warnings) > 0:
-		return failure(s, "", errors.New(strings.Join(script.warnings, "\n")))
+		result, script.warnings = failure(s, "", errors.New(strings.Join(script.warnings, "\n"))), nil
 	}
-	result.Warnings = script.warnings
+	result.Warnings, result.Finished = script.warnings, t.outcome == Passed
 	return result
 }
 

@@ -47,12 +47,12 @@ func (f Filter) picks(r *Record, mark string) bool {
 		(len(f.Kinds) == 0 || slices.Contains(f.Kinds, r.Kind)) &&
 		(len(f.Functions) == 0 || r.Kind == KindCall && slices.Contains(f.Functions, r.Function)) &&
 		(!f.Failed || r.Result != ur.Success) &&
-		(f.Object == "" || mentions(r.JSON, f.Object))
+		(f.Object == "" || r.Mentions(f.Object))
 }
 
-// mentions reports whether a string in line is the name, or a place that starts with it.
-func mentions(line, name string) bool {
-	for {
+// Mentions reports whether the record names an object, such as "usm#2", or a place in it.
+func (r *Record) Mentions(name string) bool {
+	for line := r.JSON; ; {
 		var found bool
 		_, line, found = strings.Cut(line, `"`+name)
 		if !found {

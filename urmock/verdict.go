@@ -13,3 +13,8 @@ func (f friends) Level(kind finding.Kind) Level { return f.mock.findings.policy.
 
 // Running returns the native program whose machine answers the calls now, or nil.
 func (f friends) Running() program { return f.mock.running() }
+
+// Listen is [WithListener] for a mock that is being set up, and has had no call yet.
+func (f friends) Listen(listen func(finding.Finding)) {
+	f.mock.findings.policy.listeners = append(f.mock.findings.policy.listeners, listen)
+}

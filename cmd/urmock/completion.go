@@ -107,6 +107,8 @@ func flagCompleter(flag *pflag.Flag) completer {
 		return files("jsonl")
 	case "report":
 		return files("json")
+	case "html":
+		return files("html")
 	case "junit":
 		return files("xml")
 	case "suppressions", "gen-suppressions", "capture", "write":

@@ -28,9 +28,9 @@ func (f *coverageFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.counts, "counts", "", "write the instructions, bytes and barriers of each kernel and line to a `file`, or - to print them")
 }
 
-// recorder returns a new recorder, or nil if no flag needs one.
-func (f *coverageFlags) recorder() *coverage.Recorder {
-	if *f == (coverageFlags{}) {
+// recorder returns a new recorder, or nil if neither a flag nor a page needs one.
+func (f *coverageFlags) recorder(html *htmlFlag) *coverage.Recorder {
+	if *f == (coverageFlags{}) && !html.isWanted() {
 		return nil
 	}
 	return new(coverage.Recorder)

@@ -29,6 +29,7 @@ type kernelJob struct {
 	stepBudget uint64
 	dumps      []string
 	coverage   coverageFlags
+	html       htmlFlag
 	// book is nil unless the launch is counted.
 	book *tally.Book
 
@@ -58,18 +59,19 @@ the same. See docs/capture.md.`,
 			if canShowLaunches() {
 				job.meter = launch.NewMeter(new(launchLine))
 			}
-			recorder := job.coverage.recorder()
+			recorder := job.coverage.recorder(&job.html)
 			if recorder != nil {
 				job.book = new(tally.Book)
 				friend.Of(recorder).Follow(job.book.Profile)
 			}
-			return job.coverage.finish(cmd, recorder, job.path, job.run(cmd.Context()))
+			return job.html.finish(recorder, job.path, job.coverage.finish(cmd, recorder, job.path, job.run(cmd.Context())))
 		},
 	}
 	command.Flags().StringVar(&job.buildOptions, "build-options", "", "clang's `options` for OpenCL C, such as '-O2 -DN=4'")
 	command.Flags().Uint64Var(&job.stepBudget, "step-budget", 0,
 		fmt.Sprintf("`steps` after which a work-group counts as hung (default %d, or a capture's own)", launch.DefaultStepBudget))
 	command.Flags().StringArrayVar(&job.dumps, "dump", nil, "print an allocation after a captured launch, given as `NAME:TYPE` (repeatable)")
+	job.html.define(command.Flags())
 	job.coverage.define(command.Flags())
 	return command
 }

@@ -53,6 +53,7 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 			return err
 		}
 	}
+	j.html.addLaunch(j.path, outcome.Findings, false)
 	return reportFindings(j.stderr, outcome.Findings)
 }
 

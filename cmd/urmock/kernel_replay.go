@@ -45,6 +45,7 @@ func (j *kernelJob) replay(file io.Reader) error {
 			f.Notes[i].Stack = symbols.Shown(f.Notes[i].Stack)
 		}
 	}
+	j.html.addLaunch(j.path, verdict.Findings, len(verdict.Differences) > 0, describeReplay(r.Header, verdict))
 	status := reportFindings(j.stderr, verdict.Findings)
 	if _, err := fmt.Fprintln(j.stderr, "urmock kernel:", describeReplay(r.Header, verdict)); err != nil {
 		return err

@@ -35,6 +35,7 @@ type runFlags struct {
 	sweep                     sweepFlags
 	coverage                  coverageFlags
 	capture                   captureFlags
+	html                      htmlFlag
 }
 
 func newRunCommand() *cobra.Command {
@@ -50,6 +51,7 @@ it never used the device.`,
 		Example: `  urmock run -- ./solver input.mtx
   urmock run --fail urUSMDeviceAlloc:2:OUT_OF_DEVICE_MEMORY -- ./solver
   urmock run --profile h100 --trace run.jsonl --timeout 1m -- ./solver
+  urmock run --html solver.html -- ./solver
   urmock run --capture scale:2 -- ./solver
   urmock run --sweep --sweep-only urUSMDeviceAlloc -- ./solver`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -76,6 +78,7 @@ it never used the device.`,
 	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
 	flags.StringVar(&f.junit, "junit", "", "write a test case for each mark to a JUnit XML `file`; %e is the program and %p this command's ID")
 	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
+	f.html.define(flags)
 	f.coverage.define(flags)
 	f.capture.define(flags)
 	f.sweep.define(flags)
@@ -100,8 +103,10 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.config.Coverage = f.coverage.recorder()
-	return f.coverage.finish(cmd, f.config.Coverage, args[0], f.launch(cmd, args))
+	f.config.Coverage = f.coverage.recorder(&f.html)
+	return f.html.tracing(&f.config, func() error {
+		return f.html.finish(f.config.Coverage, args[0], f.coverage.finish(cmd, f.config.Coverage, args[0], f.launch(cmd, args)))
+	})
 }
 
 // launch runs the program, once or for a sweep, and reports the verdict.
@@ -129,6 +134,7 @@ func (f *runFlags) launch(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	remarks{cmd}.onVerdict(verdict, f.config.AllowUnused)
+	f.html.addRun(verdict, nil)
 	if f.report != "" {
 		err = verdict.WriteReport(f.report)
 	}

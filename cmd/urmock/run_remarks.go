@@ -39,33 +39,8 @@ func (r remarks) Write(text []byte) (int, error) {
 
 // onVerdict prints what the findings have not said. A clean run prints nothing.
 func (r remarks) onVerdict(v *launcher.Verdict, allowUnused bool) {
-	for _, p := range v.Processes {
-		r.onProcess(v, p)
-	}
-	for _, orphan := range v.Orphans {
-		r.say("%s is still running, and is not checked from here on; if it is yet to use the device, raise --linger", orphan)
-	}
-	if len(v.Processes) == 0 && !allowUnused {
-		r.say("%s never called liburmock.so, so nothing was checked; if it need not use the device, pass --allow-unused", v.Command[0])
-	}
-	for _, fault := range v.UnusedFaults {
-		instead := ""
-		if called := v.CalledInstead[fault]; len(called) > 0 {
-			instead = "; " + english.WordSeries(called, "and") + " was called instead"
-		}
-		r.say("--fail %s failed no call: there were not that many%s", fault, instead)
-	}
-	for _, pattern := range v.UnusedSkips {
-		r.say("--skip-kernel %q matched no kernel", pattern)
-	}
-	for _, rule := range v.UnusedSuppressions {
-		r.say("unused suppression at %s", rule)
-	}
-	if v.Progressing {
-		r.say("%s was stopped after its --timeout while it was still making progress; give it more time or less work", v.Command[0])
-	}
-	if v.Signal != "" && !v.TimedOut {
-		r.say("%s was killed by a signal: %s", v.Command[0], v.Signal)
+	for _, remark := range remarksOn(v, allowUnused) {
+		r.say("%s", remark)
 	}
 	var counts []string
 	failures := len(v.Failures())
@@ -79,26 +54,60 @@ func (r remarks) onVerdict(v *launcher.Verdict, allowUnused bool) {
 	}
 }
 
-func (r remarks) onProcess(v *launcher.Verdict, p *launcher.Process) {
+// remarksOn returns what a user should know of a run besides its findings.
+func remarksOn(v *launcher.Verdict, allowUnused bool) (all []string) {
+	say := func(format string, args ...any) { all = append(all, fmt.Sprintf(format, args...)) }
+	for _, p := range v.Processes {
+		remarkOnProcess(v, p, say)
+	}
+	for _, orphan := range v.Orphans {
+		say("%s is still running, and is not checked from here on; if it is yet to use the device, raise --linger", orphan)
+	}
+	if len(v.Processes) == 0 && !allowUnused {
+		say("%s never called liburmock.so, so nothing was checked; if it need not use the device, pass --allow-unused", v.Command[0])
+	}
+	for _, fault := range v.UnusedFaults {
+		instead := ""
+		if called := v.CalledInstead[fault]; len(called) > 0 {
+			instead = "; " + english.WordSeries(called, "and") + " was called instead"
+		}
+		say("--fail %s failed no call: there were not that many%s", fault, instead)
+	}
+	for _, pattern := range v.UnusedSkips {
+		say("--skip-kernel %q matched no kernel", pattern)
+	}
+	for _, rule := range v.UnusedSuppressions {
+		say("unused suppression at %s", rule)
+	}
+	if v.Progressing {
+		say("%s was stopped after its --timeout while it was still making progress; give it more time or less work", v.Command[0])
+	}
+	if v.Signal != "" && !v.TimedOut {
+		say("%s was killed by a signal: %s", v.Command[0], v.Signal)
+	}
+	return all
+}
+
+func remarkOnProcess(v *launcher.Verdict, p *launcher.Process, say func(format string, args ...any)) {
 	for _, kernel := range p.SkippedKernels {
-		r.say("skipped kernel %s", kernel)
+		say("skipped kernel %s", kernel)
 	}
 	if v.ProgramStatus != 0 {
 		for _, hint := range p.Hints {
-			r.say("%s", hint)
+			say("%s", hint)
 		}
 	}
 	if slices.Contains(p.Unwatched, wire.PartialPages) {
-		r.say("%s had no hardware watchpoints, as in a container or a debugger, so an early read of a result that shares a page with other data would go unreported", p)
+		say("%s had no hardware watchpoints, as in a container or a debugger, so an early read of a result that shares a page with other data would go unreported", p)
 	}
 	// Nearly every long run leaves some out, so only one that needs explaining is told.
 	if slices.Contains(p.Unwatched, wire.SomeCommands) && v.ProgramStatus != 0 {
-		r.say("%s repeated commands too often for all to be watched, so a missing wait for a late one would go unreported", p)
+		say("%s repeated commands too often for all to be watched, so a missing wait for a late one would go unreported", p)
 	}
 	switch {
 	case p.Unjudged > 0:
-		r.say("%s called exit with %s alive; return from main to have its leaks judged", p, english.Plural(p.Unjudged, "object", ""))
+		say("%s called exit with %s alive; return from main to have its leaks judged", p, english.Plural(p.Unjudged, "object", ""))
 	case !p.Exited && v.Signal == "" && !v.TimedOut:
-		r.say("%s ended without running its exit handlers, so its leaks are unknown", p)
+		say("%s ended without running its exit handlers, so its leaks are unknown", p)
 	}
 }

@@ -73,6 +73,7 @@ func (f *runFlags) runSweep(cmd *cobra.Command, command func() *exec.Cmd) error 
 		}
 	}
 	program := verdict.Clean.Command[0]
+	f.html.addRun(verdict.Clean, verdict.Runs)
 	if f.report != "" {
 		err = launcher.WriteJSON(fileOfRun(f.report, program), verdict)
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/scenario"
+	"github.com/urmock/urmock/urmock"
 )
 
 type testFlags struct {
@@ -26,6 +27,8 @@ type testFlags struct {
 	filter, shard, junit string
 	parallel             int
 	verbose              bool
+	coverage             coverageFlags
+	html                 htmlFlag
 }
 
 func newTestCommand() *cobra.Command {
@@ -49,6 +52,8 @@ func newTestCommand() *cobra.Command {
 	flags.BoolVar(&f.options.Update, "update", false, "rewrite expected output that differs")
 	flags.BoolVar(&f.options.Strict, "strict", false, "fail a scenario that has a rule, answer or hold which did nothing")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list the scenarios that pass too")
+	f.html.define(flags)
+	f.coverage.define(flags)
 	return cmd
 }
 
@@ -60,6 +65,14 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	recorder := f.coverage.recorder(&f.html)
+	f.options.Mock = append(f.options.Mock, urmock.WithCoverage(recorder))
+	f.html.expectScenarios(paths, scenarios)
+	return f.html.finish(recorder, paths[0], f.coverage.finish(cmd, recorder, paths[0], f.runAll(cmd, scenarios)))
+}
+
+// runAll runs the scenarios, and reports each as it ends.
+func (f *testFlags) runAll(cmd *cobra.Command, scenarios []scenario.Scenario) error {
 	start := time.Now()
 	bar := newProgressBar(len(scenarios), "testing")
 	var results []scenario.Result
@@ -68,6 +81,7 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 		result := <-pending
 		results = append(results, result)
 		counts[result.Outcome]++
+		f.html.addScenario(result)
 		if text := f.describe(result) + describeWarnings(result); text != "" {
 			bar.clear()
 			if _, err := fmt.Fprint(cmd.OutOrStdout(), text); err != nil {
@@ -76,7 +90,7 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 		bar.set(len(results))
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed, %d skipped in %v\n",
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed, %d skipped in %v\n",
 		counts[scenario.Passed], counts[scenario.Failed], counts[scenario.Skipped], time.Since(start).Round(time.Millisecond))
 	err = errors.Join(err, f.writeJUnit(results))
 	if err == nil && counts[scenario.Failed] > 0 {
@@ -124,7 +138,7 @@ func (f *testFlags) start(ctx context.Context, scenarios []scenario.Scenario) []
 		jobs.SetLimit(f.parallel)
 		for i, s := range scenarios {
 			jobs.Go(func() error {
-				pending[i] <- f.options.Run(ctx, s)
+				pending[i] <- f.html.optionsFor(s, f.options).Run(ctx, s)
 				return nil
 			})
 		}

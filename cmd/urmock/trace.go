@@ -34,7 +34,8 @@ func newTraceCommand() *cobra.Command {
 		Long:  `Work with the files of "urmock run --trace" and package trace. A FILE of "-" is standard input. See docs/traces.md.`,
 		Example: `  urmock trace print --call 'urUSM*' --object usm#2 run.jsonl
   urmock trace diff --kind call before.jsonl after.jsonl
-  urmock trace chrome run.jsonl > timeline.json`,
+  urmock trace chrome run.jsonl > timeline.json
+  urmock trace html run.jsonl > run.html`,
 		Args:              cobra.NoArgs,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return choice.resolve() },
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -52,8 +53,9 @@ func newTraceCommand() *cobra.Command {
 		choice.command("print", "Print each record as a line of text", "--failed run.jsonl", trace.Print),
 		choice.command("filter", "Write the records that the flags keep as a trace", "--object queue#1 run.jsonl > queue.jsonl", trace.Copy),
 		choice.command("summary", "Count the calls and commands", "run.jsonl", printSummary),
-		choice.command("chrome", "Export the device timeline for Perfetto", "run.jsonl > timeline.json", trace.WriteChrome),
+		choice.command("chrome", "Export the timeline for Perfetto", "run.jsonl > timeline.json", trace.WriteChrome),
 		choice.command("dot", "Export the command graph for Graphviz", "run.jsonl | dot -Tsvg > graph.svg", trace.WriteDOT),
+		choice.htmlCommand(),
 		choice.diffCommand(),
 	)
 	return cmd

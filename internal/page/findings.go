@@ -1,0 +1,101 @@
+package page
+
+import (
+	"slices"
+
+	"github.com/urmock/urmock/finding"
+)
+
+// findingView is a finding with its source lines, and its links into a timeline.
+type findingView struct { //nolint:errname // It is a report, as the type that it embeds is.
+	Finding
+
+	// Number counts the page's findings from 1.
+	Number int
+	Open   bool
+	// Process is set if the run had several.
+	Process string
+	Notes   []noteView
+	// Timeline is nil unless the finding has one, and Links lead to what it involves there.
+	Timeline *timeline
+	Links    []link
+}
+
+// link leads to a command or a call of a timeline.
+type link struct {
+	Item  int
+	Label string
+}
+
+type noteView struct {
+	Text string
+	// Main is the innermost frame whose source can be read, or else the innermost. It is nil if the
+	// note has no stack.
+	Main *frameView
+	// Stack is the whole stack, if that has other frames.
+	Stack []frameView
+}
+
+type frameView struct {
+	finding.Frame
+
+	// Place is the file and line, or the module and address.
+	Place string
+	// Excerpt has the lines around it, if they can be read.
+	Excerpt []excerptLine
+	// Anchor leads to the line among the kernels' source, if it is there.
+	Anchor string
+}
+
+type excerptLine struct {
+	Number int
+	Text   string
+	// Meant is set on the frame's own line.
+	Meant bool
+}
+
+// Times is how often the finding was made.
+func (f *findingView) Times() int { return f.Repeats + 1 }
+
+func newFindingView(f Finding, number int, files *sources) *findingView {
+	v := &findingView{Finding: f, Number: number}
+	for _, note := range f.Notes {
+		v.Notes = append(v.Notes, newNoteView(note, files))
+	}
+	return v
+}
+
+func newNoteView(note finding.Note, files *sources) noteView {
+	// The callers further out are named without their source.
+	const excerpted = 8
+	v := noteView{Text: note.Text}
+	if len(note.Stack) == 0 {
+		return v
+	}
+	stack := make([]frameView, len(note.Stack))
+	for i, frame := range note.Stack {
+		place := finding.Frame{File: files.shortName(frame.File), Line: frame.Line, Module: frame.Module, Address: frame.Address}
+		stack[i] = frameView{Frame: frame, Place: place.String()}
+		if i < excerpted {
+			stack[i].Excerpt = excerpt(files.lines(frame.File), frame.Line)
+		}
+	}
+	main := max(0, slices.IndexFunc(stack, func(f frameView) bool { return f.Excerpt != nil }))
+	v.Main = new(stack[main])
+	if len(stack) > 1 {
+		stack[main].Excerpt, v.Stack = nil, stack
+	}
+	return v
+}
+
+// excerpt returns the lines around one, or nil if the text has no such line.
+func excerpt(lines []string, number int) (around []excerptLine) {
+	const context = 2
+	if number < 1 || number > len(lines) {
+		return nil
+	}
+	for n := max(1, number-context); n <= min(len(lines), number+context); n++ {
+		around = append(around, excerptLine{n, lines[n-1], n == number})
+	}
+	return around
+}

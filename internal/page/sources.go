@@ -1,0 +1,82 @@
+package page
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/urmock/urmock/coverage"
+)
+
+// maxSourceSize is the size of the largest source file that is shown.
+const maxSourceSize = 16 << 20
+
+// sources reads each source file once.
+type sources struct {
+	// folder is the working directory, or empty if that is not known.
+	folder string
+	read   map[string][]string
+}
+
+// newSources takes a profile, which may be nil, for the sources that are in no file.
+func newSources(profile *coverage.Profile) *sources {
+	folder, _ := os.Getwd() // Without it, paths are shown in full.
+	s := &sources{folder: folder, read: map[string][]string{}}
+	if profile != nil {
+		for path, file := range profile.Files {
+			if file.Text != "" {
+				s.read[path] = splitLines(file.Text)
+			}
+		}
+	}
+	return s
+}
+
+// absolute returns a form of a path that is the same however the path was spelled.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+// shortName returns a path relative to the working directory, if it is below that.
+func (s *sources) shortName(path string) string {
+	relative, err := filepath.Rel(s.folder, path)
+	if err != nil || path == "" || !filepath.IsLocal(relative) {
+		return path
+	}
+	return relative
+}
+
+// lines returns the lines of a file, or nil if it cannot be read.
+func (s *sources) lines(path string) []string {
+	lines, known := s.read[path]
+	if !known {
+		lines = splitLines(readSource(path))
+		s.read[path] = lines
+	}
+	return lines
+}
+
+// readSource reads only regular files, since a name such as /dev/stdin might never end.
+func readSource(path string) string {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxSourceSize {
+		return ""
+	}
+	text, _ := os.ReadFile(path) // The page shows the place without its source.
+	return string(text)
+}
+
+func splitLines(text string) (lines []string) {
+	// The decoder drops a byte order mark, and replaces what is not valid.
+	text, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	return lines
+}

@@ -1,0 +1,43 @@
+package launcher
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ParseReport reads the report of a run or of a sweep. A run's is returned as a sweep with no
+// faults. Errors start with name.
+func ParseReport(name string, text []byte) (*SweepVerdict, error) {
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // It replaces what it cannot decode.
+	report := new(SweepVerdict)
+	err := json.Unmarshal(text, report)
+	if err == nil && report.Clean == nil {
+		err = json.Unmarshal(text, &report.Clean)
+	}
+	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:max(0, min(int(offset), len(text))-1)], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("%s:%d: not a report: %w", name, lineAt(syntax.Offset), err)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%s:%d: not a report: a JSON %s cannot stand here", name, lineAt(mismatch.Offset), mismatch.Value)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", name, err)
+	case report.Version > reportVersion:
+		return nil, fmt.Errorf("%s has version %d, and this urmock reads up to %d", name, report.Version, reportVersion)
+	case !report.Clean.isWhole() || slices.ContainsFunc(report.Runs, func(run SweepRun) bool { return !run.Verdict.isWhole() }):
+		return nil, fmt.Errorf(`%s is not a report of "urmock run --report"`, name)
+	}
+	return report, nil
+}
+
+func (v *Verdict) isWhole() bool {
+	return v != nil && v.Version > 0 && len(v.Command) > 0 && !slices.Contains(v.Processes, nil)
+}
