@@ -65,7 +65,8 @@ type Checker struct {
 	// passedBarrier is set once any work-group has passed a barrier.
 	passedBarrier bool
 
-	trial *trial // nil unless this checker runs speculatively
+	trial     *trial     // nil unless this checker runs speculatively
+	rehearsal *rehearsal // nil unless that trial is a rehearsal
 
 	graph   graph
 	folded  map[fault]int // index in out.Findings

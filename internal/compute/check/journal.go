@@ -44,7 +44,7 @@ type journalEntry struct {
 }
 
 // InTrial reports whether the group runs speculatively.
-func (g *Group) InTrial() bool { return g.checker.trial != nil }
+func (g *Group) InTrial() bool { return g.checker.trial != nil && g.checker.rehearsal == nil }
 
 // Spoil ends a trial that has met something which only a sequential run can do.
 func (g *Group) Spoil() { g.checker.spoil() }

@@ -50,6 +50,7 @@ func (c *Checker) report(f fault, message string, notes ...finding.Note) {
 	c.out.Findings = append(c.out.Findings, finding.Finding{
 		Kind: f.kind, Message: "kernel " + c.source.Name() + ": " + message, Notes: notes,
 	})
+	c.announce(c.out.Findings[len(c.out.Findings)-1])
 }
 
 // reportOn is [Checker.report] for a fault in the memory of owner, which may be nil.
@@ -88,6 +89,7 @@ func tuple(id [3]uint64, dims int) string {
 }
 
 func (c *Checker) note(action string, s stamp) finding.Note {
+	c.blame(s)
 	return finding.Note{Text: action + " by " + c.who(s), Stack: c.source.Stack(s.site())}
 }
 
@@ -188,6 +190,7 @@ func (g *Group) Abort(kind finding.Kind, lane int, stack []finding.Frame, messag
 		return
 	}
 	c.out.Failed = true
+	c.blame(g.stamp(lane, 0))
 	c.report(fault{kind: kind}, message, finding.Note{Text: "in " + c.who(g.stamp(lane, 0)), Stack: stack})
 }
 

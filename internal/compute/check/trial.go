@@ -31,10 +31,11 @@ func Try(parts []*Checker) {
 func (c *Checker) Spoiled() bool { return c.trial.spoiled }
 
 func (c *Checker) spoil() bool {
-	if c.trial != nil {
-		c.trial.spoiled = true
+	if c.trial == nil || c.rehearsal != nil {
+		return false
 	}
-	return c.trial != nil
+	c.trial.spoiled = true
+	return true
 }
 
 // Commit ends trials, which are given in the order of their work-groups. If none met a fault

@@ -52,6 +52,9 @@ func (m *machine) call(in *instruction) {
 			m.abort(in, lane, fmt.Sprintf("%s:%d: assertion failed: %s",
 				m.text(in, lane, m.get(in.y, lane)), m.get(in.z, lane), m.text(in, lane, m.get(in.x, lane))))
 			return
+		case ir.Pause:
+			m.pause(detail)
+			return
 		case ir.Trap:
 			m.abort(in, lane, string(detail))
 			return

@@ -77,6 +77,9 @@ func (k *kernel) Info() *launch.Info { return &k.info }
 
 func (k *kernel) Run(l *launch.Launch, out *launch.Outcome) {
 	if l.Items() > 0 && k.program.initializers.runBefore(k, l, out) {
+		if l.Debugger != nil {
+			l.Debugger.Debug(k, l)
+		}
 		k.run(l, out)
 	}
 }

@@ -36,6 +36,9 @@ type run struct {
 
 	counts []uint64 // nil unless launches are counted
 
+	observer Observer // nil unless it is a rehearsal that has one
+	running  *machine
+
 	resolved map[check.Site]check.Site
 	byStack  map[string]check.Site
 }
@@ -119,6 +122,7 @@ func (r *run) runGroups(m *machine) {
 
 // advance runs a machine's work-groups, and reports whether they have ended.
 func (r *run) advance(m *machine) bool {
+	r.running = m
 	ended := m.run()
 	if ended {
 		r.launch.Ended.Add(min(uint64(r.Groups), r.end-m.first))

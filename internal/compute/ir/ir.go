@@ -40,7 +40,7 @@ const (
 	Fence      // memory semantics
 	Barrier    // memory semantics; a [Scope]
 	Collective // value and, for a Shuffle, the source lane; a *[CollectiveOp]
-	Call       // any; a [Print], [Geometry], [Image], [Annotation], [Assertion], [Trap] or [Joint]
+	Call       // any; a [Print], [Geometry], [Image], [Annotation], [Assertion], [Trap], [Joint] or [Pause]
 )
 
 // Value is a scalar, or an instruction with no result.
@@ -135,6 +135,8 @@ type Storage struct {
 	// Call is the call that bounds a private variable's lifetime, or nil if it belongs to the
 	// kernel itself.
 	Call *Place
+	// Mirror is set for a private variable that the kernel writes only for a debugger to read.
+	Mirror bool
 }
 
 // OutOfScopeAt reports whether the variable's function has returned when a place is reached.
@@ -336,7 +338,7 @@ type Func struct {
 	leaves map[leaf]*Value
 }
 
-// Debug lets tests look into a compilation. The zero value changes nothing.
+// Debug lets tests and debuggers look into a compilation. The zero value changes nothing.
 type Debug struct {
 	// Unoptimized turns off everything that only makes a kernel faster: algebraic folding,
 	// promotion of variables, uniform values and batches of work-groups.
@@ -346,6 +348,8 @@ type Debug struct {
 	ImagesByLane bool
 	// AfterPass, unless nil, is called with the name of each pass that has run.
 	AfterPass func(pass string, f *Func)
+	// Instrumenter, unless nil, adds observers (observe.go).
+	Instrumenter Instrumenter
 }
 
 // Tiering says when a kernel's calculations are compiled to machine code, where that is possible.

@@ -45,7 +45,7 @@ func (p *Plan) Copies(variable *Value) int {
 
 // mayFindCopies reports whether lanes may find different copies of a variable through one pointer.
 func (p *Plan) mayFindCopies(pointer *Value) bool {
-	copied := func(v *Value) bool { return v.Op == Variable && p.Copies(v) > 1 }
+	copied := func(v *Value) bool { return v.Op == Variable && p.Copies(v) > 1 && !v.Storage().Mirror }
 	root := p.root(pointer)
 	return copied(root) || root.Block != nil && slices.ContainsFunc(p.Variables, copied)
 }

@@ -70,6 +70,9 @@ func (f *Func) Prepare(groupSize, together int, batching Batching) (*Plan, error
 	p := &Plan{Groups: 1}
 	f.deferReads()
 	used := f.sweep()
+	if f.Instrumenter != nil {
+		used = f.usedByKernel()
+	}
 	f.finished("defer reads")
 	cooperates := p.survey(f, used)
 	f.splitAtGates()
@@ -237,10 +240,13 @@ func (p *Plan) commonRoot(v *Value) *Value {
 	return common
 }
 
-// users returns the phis and instructions that use each value, by ID.
+// users returns the phis and instructions, other than observers, that use each value, by ID.
 func (f *Func) users() [][]*Value {
 	users := make([][]*Value, f.NumValues)
 	for v := range f.Values {
+		if v.Observes() {
+			continue
+		}
 		for _, arg := range v.Args {
 			users[arg.ID] = append(users[arg.ID], v)
 		}

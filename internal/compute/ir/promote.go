@@ -16,6 +16,9 @@ type candidate struct {
 	covered map[uint64]bool
 	first   int // the number of its first slice
 	origin  *memory.Origin
+	// observed is set if a debugger gets its address. It then stays behind as a mirror.
+	observed bool
+	storage  *Storage
 }
 
 // slice is a part of a promoted variable.
@@ -82,12 +85,12 @@ func (p *promoter) choose() bool {
 	for v := range p.Values {
 		for i, arg := range v.Args {
 			variable, offset := Displaced(arg)
-			if variable.Op != Variable || variable.Storage().Space != check.Private {
+			if variable.Op != Variable || variable.Storage().Space != check.Private || variable.Storage().Mirror {
 				continue
 			}
 			c := p.variables[variable]
 			if c == nil {
-				c = &candidate{covered: map[uint64]bool{}, origin: originOf(variable.Storage())}
+				c = &candidate{covered: map[uint64]bool{}, origin: originOf(variable.Storage()), storage: variable.Storage()}
 				p.variables[variable], order = c, append(order, c)
 			}
 			c.note(v, i, offset, variable.Storage())
@@ -98,6 +101,7 @@ func (p *promoter) choose() bool {
 		if c.escapes {
 			continue
 		}
+		c.storage.Mirror = c.observed
 		slices.Sort(c.cuts)
 		c.cuts, c.first, found = slices.Compact(c.cuts), len(p.slices), true
 		for i := 1; i < len(c.cuts); i++ {
@@ -114,6 +118,10 @@ func (p *promoter) choose() bool {
 // note records one use of the variable: argument i of v points at an offset in it.
 func (c *candidate) note(v *Value, i int, offset uint64, s *Storage) {
 	if pointer, _ := Displaced(v); pointer != v || v.Op == Forget {
+		return
+	}
+	if v.Observes() {
+		c.observed = true
 		return
 	}
 	a := v.Access()
@@ -137,6 +145,9 @@ func (p *promoter) rewrite(b *Block) {
 			var variable *Value
 			variable, offset = Displaced(v.Args[0])
 			c = p.variables[variable]
+		}
+		if c != nil && c.storage.Mirror && v.Op != Load {
+			build.add(v)
 		}
 		switch {
 		case c == nil || c.escapes:

@@ -206,7 +206,17 @@ func (b *Block) simplifyBranch() bool {
 
 // sweep eliminates dead values. It returns which values, by ID, are used as an argument or a
 // condition.
-func (f *Func) sweep() (used []bool) {
+func (f *Func) sweep() []bool {
+	used := f.used(func(*Value) bool { return true })
+	unneeded := func(v *Value) bool { return v.Op < Load && !used[v.ID] }
+	for _, b := range f.Blocks {
+		b.Phis, b.Code = slices.DeleteFunc(b.Phis, unneeded), slices.DeleteFunc(b.Code, unneeded)
+	}
+	return used
+}
+
+// used returns which values, by ID, are needed by the branches and by the side effects that count.
+func (f *Func) used(counts func(*Value) bool) (used []bool) {
 	used = make([]bool, f.NumValues)
 	var work []*Value
 	use := func(v *Value) {
@@ -220,7 +230,7 @@ func (f *Func) sweep() (used []bool) {
 			use(b.Cond)
 		}
 		for _, v := range b.Code {
-			if v.Op >= Load {
+			if v.Op >= Load && counts(v) {
 				work = append(work, v)
 			}
 		}
@@ -232,10 +242,6 @@ func (f *Func) sweep() (used []bool) {
 		for _, arg := range v.Args {
 			use(arg)
 		}
-	}
-	unneeded := func(v *Value) bool { return v.Op < Load && !used[v.ID] }
-	for _, b := range f.Blocks {
-		b.Phis, b.Code = slices.DeleteFunc(b.Phis, unneeded), slices.DeleteFunc(b.Code, unneeded)
 	}
 	return used
 }

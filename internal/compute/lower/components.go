@@ -54,7 +54,7 @@ func (l *lowerer) justLoaded(x, address *ir.Value, offset uint64) bool {
 	}
 	code := l.Block.Code
 	for _, v := range slices.Backward(code[max(0, len(code)-maxDistance):]) {
-		if v == x || v.Op > ir.Load && v.Op != ir.CheckIndex {
+		if v == x || v.Op > ir.Load && v.Op != ir.CheckIndex && !v.Observes() {
 			return v == x
 		}
 	}

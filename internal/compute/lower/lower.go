@@ -72,6 +72,7 @@ type lowerer struct {
 	neverSet *memory.Origin
 	flusher  flusher
 	voted    *ir.Value // nil until [lowerer.lastVote] makes it
+	mirrors  map[*ir.Storage]*ir.Value
 }
 
 // frame is one inlined call.
@@ -198,6 +199,9 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 		for _, v := range block.Instructions {
 			l.Place = &ir.Place{Value: v, Caller: call}
 			l.grow(extraSize(v))
+			if l.Func.Instrumenter != nil {
+				l.observe()
+			}
 			l.probe(ir.Probe{Kind: ir.Executes, Place: l.Place})
 			if v == block.Terminator() {
 				l.terminator(v)

@@ -57,7 +57,7 @@ func (r Rules) Refine(f *ir.Func) (_ Rules, stricter bool) {
 	}
 	var collectives []*ir.Value
 	for v := range f.Values {
-		if slices.ContainsFunc(v.Args, isAmongActive) {
+		if slices.ContainsFunc(v.Args, isAmongActive) && !v.Observes() {
 			return r, false
 		}
 		if isAmongActive(v) {

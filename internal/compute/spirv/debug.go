@@ -19,6 +19,7 @@ const (
 	debugInlinedAt      = 25
 	debugLocalVariable  = 26
 	debugDeclare        = 28
+	debugValue          = 29
 	debugSource         = 35
 	debugLine           = 103
 	debugNoLine         = 104

@@ -96,7 +96,7 @@ func (r *reader) readBlocks(b body) error {
 			return fmt.Errorf("byte %d: %s is out of place", 4*at, op)
 		case op == OpLabel:
 			block = r.blocks[r.ids[operands[0]].slot]
-			b.function.Blocks = append(b.function.Blocks, block)
+			b.function.Blocks, block.start = append(b.function.Blocks, block), at+r.words[at]>>16
 			continue
 		}
 		v, err := r.readInstruction(op, operands)

@@ -144,6 +144,8 @@ type Block struct {
 	Instructions []*Value
 	// Preds are the blocks that branch here, each once.
 	Preds []*Block
+
+	start uint32 // the word offset of what follows its label
 }
 
 // Terminator returns the block's last instruction, whose Targets are its successors.

@@ -164,6 +164,13 @@ type Launch struct {
 	ITT itt.Subscriber
 	// Ended is where the kernel counts its work-groups as they end. It may be nil.
 	Ended *Tally
+	// Debugger, if not nil, is given the launch of a SPIR-V kernel just before it runs.
+	Debugger Debugger
+}
+
+// Debugger lets a user look into launches. It changes neither them nor their memory.
+type Debugger interface {
+	Debug(Kernel, *Launch)
 }
 
 // Items returns the number of work-items.
