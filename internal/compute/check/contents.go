@@ -24,6 +24,8 @@ type contents struct {
 	// ready is known to be initialised and in data. A byte that was not is at hole.
 	ready pattern.Span
 	hole  int64
+	// windows are those that were opened on ready bytes.
+	windows pattern.Windows
 	// changed holds all bytes of a variable that have been written since it was fresh.
 	changed pattern.Span
 	// loaded counts the words that have been read from data, and brought the bytes of the pages that
@@ -250,6 +252,7 @@ func markedBytes(mark byte, mask uint64) uint64 { return uint64(mark) * 0x010101
 
 // doubt says that bytes from an offset on may have become uninitialised.
 func (c *contents) doubt(offset uint64) {
+	c.windows.Close()
 	c.ready.End = max(c.ready.Start, min(c.ready.End, int64(offset)))
 }
 

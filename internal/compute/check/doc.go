@@ -51,7 +51,8 @@
 //   - [Group.Gather], [Group.Scatter], [Group.Modify] and [Group.Atomics] take a
 //     [Vector], which is one access by many lanes (vector.go, cursor.go).
 //   - [Group.Load] and [Group.Store] take one aligned word of one lane, and use the log too
-//     while there is one (word.go).
+//     while there is one (word.go). Where nothing can race, [Group.Open] then lets machine code
+//     make the instruction's next accesses by itself (window.go).
 //   - [Group.Read], [Group.Write] and [Group.Atomic] take any access, and report
 //     whatever is wrong with it (access.go, atomic.go).
 //

@@ -19,10 +19,10 @@ const (
 
 // move is an access to 4-byte words by some lanes of several work-groups, or a barrier if it has none.
 type move struct {
-	writes bool
-	lanes  []int
-	words  [joinedLanes]uint64
-	by     route
+	writes, irregular bool
+	lanes             []int
+	words             [joinedLanes]uint64
+	by                route
 }
 
 const asRow = asVector + 1
@@ -32,6 +32,7 @@ func drawMove(t *rapid.T) (m move) {
 		return m
 	}
 	m.writes, m.by = rapid.IntRange(0, 2).Draw(t, "writes") == 0, rapid.SampledFrom([]route{asRow, asRow, asRow, asVector, asWord}).Draw(t, "route")
+	m.irregular = rapid.IntRange(0, 3).Draw(t, "irregular") == 3
 	turn, shift := rapid.IntRange(0, 2).Draw(t, "turn"), rapid.SampledFrom([]int{0, 0, 0, 1, joinedSize}).Draw(t, "shift")
 	for lane := range joinedLanes {
 		m.lanes, m.words[lane] = append(m.lanes, lane), uint64(lane/joinedSize*joinedSize+(lane+turn)%joinedSize+shift)
@@ -58,6 +59,9 @@ func (m *move) apply(r *rig, serial, first, count int, by route, got *[joinedLan
 	}
 	if by == asRow && active != 0 {
 		row := check.Row{Word: v.Word, Addresses: v.Addresses, Object: r.object, Lanes: r.Patterns.Lanes([]uint64{active})}
+		if m.irregular {
+			row.Memo = exhausted()
+		}
 		if m.writes && r.StoreRow(&row, values) || !m.writes && r.LoadRow(&row, values, func(*check.Object, []uint64, uint64, *memory.Origin) {}) {
 			return
 		}

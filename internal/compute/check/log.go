@@ -15,6 +15,7 @@ import (
 //
 // If the batch has several work-groups, the second rule also holds for their groups across barriers.
 // A batch with too many rows to compare turns to the sets of bytes for its own rows too (owned.go).
+// Local memory can also admit rows that have no lasting pattern (irregular.go).
 //
 // That is [horizon.follows] for all lanes at once. The first access that is not admitted, whether
 // it races or only needs a closer look, has the log replayed into shadow cells. They then hold just
@@ -61,7 +62,8 @@ type accessLog struct {
 	// ordered counts the entries that the last barrier orders before all lanes.
 	ordered [2]int
 	// owned is nil while the batch's rows are compared with each other.
-	owned *ownedRows
+	owned     *ownedRows
+	irregular irregularRows
 }
 
 type currentEntry struct {
@@ -75,15 +77,16 @@ type currentEntry struct {
 
 func (l *accessLog) reset() {
 	l.current, l.ordered = [2][]currentEntry{l.current[Read][:0], l.current[Write][:0]}, [2]int{}
+	l.irregular.inUse, l.irregular.used = false, 0
 }
 
 // admit adds a row to the store's log and returns true, unless it might race.
 func (g *Group) admit(s *store, a *pattern.Access, kind Kind, site Site) bool {
 	l := s.presentLog(g)
-	if a.IsTemporary() {
-		return false
-	}
 	extent, me := a.Extent(), g.stamp(0, site)-g.start
+	if a.IsTemporary() || l.irregular.inUse {
+		return s.space == Local && s.admitIrregular(a, kind, me)
+	}
 	if e := l.repeated(a, extent, kind); e != nil {
 		e.me = me
 		return true
@@ -122,7 +125,7 @@ func (s *store) mayRace(patterns *pattern.Finder, a *pattern.Access, extent patt
 // Without that slot, a later write could miss the one read that it races with.
 func (g *Group) maySupersede(s *store, a *pattern.Access) bool {
 	l := s.presentLog(g)
-	if len(g.knowledge.lanes) > 0 && len(l.finished) > 0 && s.touched[Read].Meets(a) {
+	if l.irregular.inUse || len(g.knowledge.lanes) > 0 && len(l.finished) > 0 && s.touched[Read].Meets(a) {
 		return true
 	}
 	entries, extent := l.unordered(Read), a.Extent()

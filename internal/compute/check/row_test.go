@@ -3,6 +3,7 @@ package check_test
 import (
 	"encoding/binary"
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,6 +25,7 @@ const (
 type step struct {
 	check.Word
 	writes, undefined, barrier bool
+	irregular                  bool // it has no lasting pattern
 	costly                     bool // it uses up the credit of the log
 	lanes                      []int
 	offsets                    [rowLanes]uint64
@@ -45,6 +47,7 @@ func drawStep(t *rapid.T, earlier []step, size uint64) step {
 	}
 	s.Site, s.only = check.Site(len(earlier)+1), rapid.IntRange(-3*rowGroups, rowGroups-1).Draw(t, "only")
 	s.writes, s.barrier = rapid.Bool().Draw(t, "writes"), rapid.IntRange(0, 2).Draw(t, "barrier") == 0
+	s.irregular = rapid.IntRange(0, 3).Draw(t, "irregular") == 3
 	s.costly = rapid.IntRange(0, 5).Draw(t, "costly") == 5
 	s.undefined = rapid.IntRange(0, 7).Draw(t, "undefined") == 7
 	if s.lanes == nil || rapid.Bool().Draw(t, "other lanes") {
@@ -87,6 +90,17 @@ type outcome struct {
 
 var stored = &memory.Origin{Owner: memory.Label("stored")}
 
+// exhausted returns the memo of an instruction whose addresses have never had the same pattern twice.
+var exhausted = sync.OnceValue(func() (memo pattern.Memo) {
+	var f pattern.Finder
+	for i := uint64(3); ; i++ {
+		a := pattern.Addresses{Index: []uint64{0, 1, i}, Scale: 4}
+		if p, _ := f.Find(&a, f.Lanes([]uint64{7}), 4, pattern.Every(1, 1), &memo); p.IsTemporary() {
+			return memo
+		}
+	}
+})
+
 // run makes the step's access for a group, as a row if memo is not nil and that works.
 func (s *step) run(r *rig, group int, memo *pattern.Memo) (got [rowLanes]outcome, asRow bool) {
 	var values [rowLanes]uint64
@@ -101,6 +115,9 @@ func (s *step) run(r *rig, group int, memo *pattern.Memo) (got [rowLanes]outcome
 		defer func() { *memo = row.Memo }()
 	}
 	row.Addresses = pattern.Addresses{Index: s.offsets[:], Base: r.object.Base + uint64(group)*s.advance, Scale: 1}
+	if s.irregular {
+		row.Memo = exhausted()
+	}
 	switch {
 	case memo == nil:
 	case !s.writes:
@@ -222,7 +239,7 @@ func runBoth(t *rapid.T, plain, fast *rig, group int, steps []step, memos []patt
 func TestRowsChangeNothing(t *testing.T) {
 	rows := 0
 	rapid.Check(t, func(t *rapid.T) {
-		kind := rapid.SampledFrom([]string{"global", "global", "host", "read-only", "local", "private"}).Draw(t, "memory")
+		kind := rapid.SampledFrom([]string{"global", "global", "host", "read-only", "local", "local", "private"}).Draw(t, "memory")
 		initialized := rapid.SampledFrom([]uint64{rowBytes, rowBytes, memory.PageSize + 400, 0}).Draw(t, "initialized")
 		size := uint64(rowBytes)
 		if kind == "private" {

@@ -49,7 +49,8 @@ func (h *horizon) spansGroups() bool { return h.groups.Distance != 0 }
 // made the earlier one before its last barrier. For a stamp of a previous group the
 // subtraction wraps around, so it never passes the last test.
 func (h *horizon) follows(me, earlier stamp) bool {
-	return earlier == 0 || (earlier^me)&h.itemMask == 0 || earlier-me&h.groupMask < h.fenced
+	// One test serves the first two cases, which a processor could not predict apart.
+	return min(earlier, (earlier^me)&h.itemMask) == 0 || earlier-me&h.groupMask < h.fenced
 }
 
 // keepSecond puts an access in a cell's second slot, given the stamp in its first. Where groups

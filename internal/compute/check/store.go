@@ -110,6 +110,7 @@ func (s *store) tile(offset uint64, write bool) *tile {
 // endDirect sends all further accesses through tiles.
 func (s *store) endDirect() {
 	s.direct = false
+	s.windows.Close()
 	if !s.cannotRace() {
 		s.replayLog()
 	}

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/jit"
+	"github.com/urmock/urmock/internal/compute/pattern"
 )
 
 // A kernel is compiled to machine code once interpreting it has taken about as long as that will.
@@ -41,6 +43,7 @@ type accelerator struct {
 	compiled         *machineCode
 	segments         *segments
 	frame, loneFrame *jit.Frame
+	loneWindows
 	// These are the costs that have yet to be added to each tier.
 	rowCost, loneCost uint64
 
@@ -73,7 +76,8 @@ func (m *machine) warmAlone(steps uint64) {
 	}
 	m.segments = m.loneTier.spend(m, &m.loneCost, (*code).newSegments)
 	if m.segments != nil {
-		m.loneFrame = m.segments.NewFrame(m.file)
+		m.loneFrame, m.windows = m.segments.NewFrame(m.file), make([]pattern.Window, m.accesses)
+		m.loneFrame.Windows = unsafe.SliceData(m.windows)
 	}
 }
 

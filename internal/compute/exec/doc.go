@@ -55,7 +55,8 @@
 //     decide a branch or an address, or are stored to global memory (taint.go). They
 //     come from uninitialised memory, and from undefined arithmetic (hazard.go).
 //   - A single active lane runs in a scalar form with less overhead (scalar.go), which has
-//     machine code of its own (segments.go).
+//     machine code of its own (segments.go). That makes accesses too, within ranges that the
+//     checker has opened (windows.go).
 //   - A large launch is split across cores, and run again in order if the parts turn
 //     out to depend on each other (parts.go, postpone.go).
 //   - A kernel with much to do gets wider batches. Work-groups with barriers or local memory then

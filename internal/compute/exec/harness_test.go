@@ -16,7 +16,7 @@ import (
 )
 
 //go:generate go run ../clc/spv -options=-cl-std=CL2.0 testdata/verdicts.cl testdata/ordering.cl testdata/undefined.cl testdata/program.cl
-//go:generate go run ../clc/spv "-options=-cl-std=CL2.0 -O2" testdata/verdicts_optimised.cl testdata/ordering_optimised.cl testdata/undefined_optimised.cl testdata/bench.cl testdata/image_rows.cl testdata/joined.cl
+//go:generate go run ../clc/spv "-options=-cl-std=CL2.0 -O2" testdata/verdicts_optimised.cl testdata/ordering_optimised.cl testdata/undefined_optimised.cl testdata/bench.cl testdata/image_rows.cl testdata/joined.cl testdata/alone.cl
 //go:generate go run ../clc/spv testdata/arithmetic.cl testdata/legacy.cl testdata/images.cl testdata/importer.cl testdata/exporter.cl
 //go:generate go run ../clc/spv -options=-O2 testdata/legacy_optimised.cl
 

@@ -17,16 +17,20 @@ import (
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
+func scrambled(n uint64) []uint32 {
+	words := make([]uint32, n)
+	for i := range words {
+		words[i] = uint32(i+1) * 2654435761 >> 8
+	}
+	return words
+}
+
 // runJoined runs a kernel of testdata/joined.cl. It returns its memory afterwards, and how many of
 // its work-groups shared a batch.
 func runJoined(d device, name string, size uint64, wide bool) (out launch.Outcome, contents []uint32, together int) {
 	const groups = 33 // The last batch has one.
-	words := make([]uint32, groups*size)
-	for i := range words {
-		words[i] = uint32(i+1) * 2654435761 >> 8
-	}
 	bytes := 4 * groups * size
-	first, second := d.buffer(bytes, encode(d.t, words)), d.buffer(bytes, make([]byte, bytes))
+	first, second := d.buffer(bytes, encode(d.t, scrambled(groups*size))), d.buffer(bytes, make([]byte, bytes))
 	l := d.linear(groups*size, size, pointer(first), pointer(second), launch.Arg{Kind: launch.Local, Size: 4 * size})
 	l.StepBudget = 1 << 16
 	if wide {

@@ -47,6 +47,7 @@ func (m *machine) forgetObjects() {
 		}
 	}
 	m.vectorAccess = check.Vector{}
+	m.closeWindows()
 }
 
 // rootObject returns the object that a root pointer points into or just past, or nil. The root

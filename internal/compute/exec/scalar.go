@@ -122,12 +122,13 @@ const stepsPerCheck = 1 << 10
 func (m *machine) runScalar(b *block) *block {
 	m.warmAlone(b.steps)
 	s, lane := m.scalarCode(), m.firstLane()
+	m.handWindowsTo(lane)
 	t := alu.Thread{File: m.file, Steps: s.steps, Lane: uint32(lane), End: len(s.steps), MaxCost: stepsPerCheck}
 	if n := len(m.ready); n > 0 {
 		t.End = s.starts[m.ready[n-1].block.index]
 	}
 	for next := s.starts[b.index]; ; next++ {
-		if at := &s.stops[next]; at.in == nil || at.in.access == nil { // Accesses often follow one another.
+		if at := &s.stops[next]; at.in == nil || at.in.access == nil || m.hasWindow(at.in) {
 			next = m.runSteps(&t, next)
 		}
 		at := &s.stops[next]
@@ -146,7 +147,7 @@ func (m *machine) runScalar(b *block) *block {
 		case in == nil:
 			m.spend(t.Cost+at.block.steps, at.block)
 			return m.branch(at.block)
-		case in.form == loading && m.loadWord(in, lane), in.form == storing && m.storeWord(in, lane):
+		case (in.form == loading || in.form == storing) && m.accessAlone(in, lane):
 		case in.hazard != nil: // Only the vector form can make a result undefined.
 			m.spend(t.Cost, at.block)
 			return m.finish(at.block, at.block.code[at.position:])

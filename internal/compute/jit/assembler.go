@@ -7,11 +7,12 @@ import "encoding/binary"
 type base uint8
 
 const (
-	inRegister base = 0 // the operand is not in memory
-	constants  base = 3 // RBX
-	chunk      base = 6 // RSI: the register file, advanced to the first lane of the present chunk
-	file       base = 7 // RDI
-	spills     base = 9 // R9
+	inRegister base = 0  // the operand is not in memory
+	constants  base = 3  // RBX
+	chunk      base = 6  // RSI: the register file, advanced to the first lane of the present chunk
+	file       base = 7  // RDI
+	spills     base = 9  // R9
+	windows    base = 13 // R13, in segments only
 )
 
 // operand is a register's number, or a number of bytes from a base.
@@ -21,6 +22,14 @@ type operand struct {
 }
 
 func direct(register uint8) operand { return operand{at: int32(register)} }
+
+// register returns the number of the operand's register, or of its base.
+func (o operand) register() uint8 {
+	if o.base == inRegister {
+		return uint8(o.at)
+	}
+	return uint8(o.base)
+}
 
 // fields are the operands of an instruction.
 type fields struct {
@@ -43,10 +52,7 @@ func (a *assembler) align() {
 }
 
 func (a *assembler) encode(op opcode, f fields) {
-	rm := uint8(f.rm.base)
-	if f.rm.base == inRegister {
-		rm = uint8(f.rm.at)
-	}
+	rm := f.rm.register()
 	extensions, source := ^(f.reg&8<<4|rm&16<<2|rm&8<<2)&0xE0, uint8(op.traits&w1)<<7|^f.vvvv&15<<3|op.prefix
 	switch {
 	case op.is(onMasks) && op.is(short):
@@ -62,14 +68,25 @@ func (a *assembler) encode(op opcode, f fields) {
 		}
 		a.bytes(0x62, extensions|^f.reg&16|op.escape, source|4, length|^f.vvvv&16>>1|f.mask)
 	}
-	if modRM := f.reg&7<<3 | rm&7; f.rm.base == inRegister {
-		a.bytes(op.code, 0xC0|modRM)
-	} else {
-		a.bytes(op.code, 0x80|modRM)
-		a.text = binary.LittleEndian.AppendUint32(a.text, uint32(f.rm.at))
-	}
+	a.bytes(op.code)
+	a.operands(f.reg, f.rm)
 	if op.is(immediate) {
 		a.bytes(f.imm)
+	}
+}
+
+// general encodes an instruction on 64-bit general registers.
+func (a *assembler) general(reg uint8, rm operand, code ...byte) {
+	a.bytes(0x48 | reg&8>>1 | rm.register()&8>>3)
+	a.bytes(code...)
+	a.operands(reg, rm)
+}
+
+func (a *assembler) operands(reg uint8, rm operand) {
+	if modRM := reg&7<<3 | rm.register()&7; rm.base == inRegister {
+		a.bytes(0xC0 | modRM)
+	} else {
+		a.withWord(uint32(rm.at), 0x80|modRM)
 	}
 }
 
@@ -83,7 +100,7 @@ type label struct {
 // condition is the second byte of a conditional jump.
 type condition byte
 
-const ifBelow, ifNotBelow, ifZero, ifNotZero condition = 0x82, 0x83, 0x84, 0x85
+const ifBelow, ifNotBelow, ifZero, ifNotZero, ifAbove condition = 0x82, 0x83, 0x84, 0x85, 0x87
 
 func (a *assembler) jumpIf(c condition, to *label) {
 	a.bytes(0x0F, byte(c))

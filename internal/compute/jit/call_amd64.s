@@ -33,6 +33,7 @@ TEXT ·callSegment(SB), NOSPLIT, $0-64
 	MOVQ Frame_constants(R13), BX
 	MOVQ Frame_file(R13), DI
 	MOVQ Frame_spills(R13), R9
+	MOVQ Frame_Windows(R13), R13
 	LEAQ (DI)(SI*8), SI
 	MOVL $1, DX
 	KMOVW DX, K1

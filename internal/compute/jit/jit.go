@@ -10,7 +10,8 @@
 // Operations are written as methods on vectors (basic.go and its neighbours), which add machine
 // instructions to a graph. Equal instructions are merged, unused ones are dropped, and those that
 // do not depend on the lane are moved before the loop (routine.go). The same operations serve a
-// single lane, whose routines have no loop and jump to one another (lone.go).
+// single lane, whose routines have no loop and jump to one another (lone.go). They also make
+// the loads and stores that the checker has allowed beforehand (access.go).
 //
 // The one freedom that the code has is which NaN comes out when an addition or a multiplication
 // meets two. That is unspecified in Go as well.
@@ -20,6 +21,8 @@ import (
 	"encoding/binary"
 	"runtime"
 	"unsafe"
+
+	"github.com/urmock/urmock/internal/compute/pattern"
 )
 
 // ChunkLanes is how many lanes a routine handles at once. It reads whole chunks, so the
@@ -92,6 +95,8 @@ const (
 type Frame struct {
 	// Active points to the lanes to work on. A routine adds lanes to Taken and Left.
 	Active, Taken, Left *uint64
+	// Windows points to the first of those that [Access.Window] counts.
+	Windows *pattern.Window
 
 	file, spills    *uint64
 	text, constants uintptr

@@ -12,9 +12,10 @@ type Exit struct {
 	// to [Builder.Decide] is false.
 	Steps [2]int
 	// If Jumps is set, the segment adds Cost to the thread's and goes straight on to the segment
-	// at the step, within the thread's limits. Otherwise it returns the step.
-	Jumps bool
-	Cost  uint64
+	// at the step, within the thread's limits. If Continues is set, it goes on in any case and at no
+	// cost. Otherwise it returns the step.
+	Jumps, Continues bool
+	Cost             uint64
 }
 
 // BeginSegment starts the description of a segment, which is a routine that stands in for some
@@ -53,6 +54,10 @@ func (c *Code) AddSegment(b *Builder, step int, exit Exit) Routine {
 	c.spills = max(c.spills, int(r.spilled))
 
 	goOn := func(step int) {
+		if exit.Continues {
+			a.jump(c.segmentAt(step))
+			return
+		}
 		a.withWord(uint32(step), 0xB8) // mov eax, step
 		if exit.Jumps {
 			a.bytes(0x44, 0x39, 0xC0) // cmp eax, r8d

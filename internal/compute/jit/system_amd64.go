@@ -6,13 +6,11 @@ import (
 	"errors"
 	"syscall"
 
-	"golang.org/x/sys/cpu"
+	"github.com/urmock/urmock/internal/compute/pattern"
 )
 
 // Available reports whether this processor and system can run the machine code.
-func Available() bool {
-	return cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512CD
-}
+func Available() bool { return pattern.HasAVX512() }
 
 //go:noescape
 func call(f *Frame, r Routine, first, end uint)

@@ -15,8 +15,9 @@ func (g grain) bytes() int64 { return 1 << (g % 8) }
 
 const (
 	leafWords = 1 << 11
-	leafBits  = leafWords * 64
-	allBits   = 1<<64 - 1
+	// LeafBits is the size of each part of a bitmap.
+	LeafBits = leafWords * 64
+	allBits  = 1<<64 - 1
 )
 
 type leaf [leafWords]uint64
@@ -31,6 +32,8 @@ type bitmap struct {
 	fitted bool
 	// hull holds all bytes of the set.
 	hull Span
+	// windows are those that point to leaves.
+	windows Windows
 }
 
 // fit makes the grain no larger than a word of some size.
@@ -50,7 +53,7 @@ func (b *bitmap) refine(g grain) {
 
 // leaf returns the leaf that holds a bit, which must be in the hull.
 func (b *bitmap) leaf(bit uint64) *leaf {
-	if l := b.leaves[bit/leafBits]; l != nil {
+	if l := b.leaves[bit/LeafBits]; l != nil {
 		return l
 	}
 	return b.addLeaf(bit)
@@ -58,15 +61,15 @@ func (b *bitmap) leaf(bit uint64) *leaf {
 
 //go:noinline // so that leaf is inlined
 func (b *bitmap) addLeaf(bit uint64) *leaf {
-	b.leaves[bit/leafBits] = spareLeaves.Get().(*leaf)
-	return b.leaves[bit/leafBits]
+	b.leaves[bit/LeafBits] = spareLeaves.Get().(*leaf)
+	return b.leaves[bit/LeafBits]
 }
 
 func (l *leaf) word(bit uint64) *uint64 { return &l[bit/64%leafWords] }
 
 // peek returns the value of the word that holds any bit.
 func (b *bitmap) peek(bit uint64) uint64 {
-	if i := bit / leafBits; i < uint64(len(b.leaves)) && b.leaves[i] != nil {
+	if i := bit / LeafBits; i < uint64(len(b.leaves)) && b.leaves[i] != nil {
 		return b.leaves[i][bit/64%leafWords]
 	}
 	return 0
@@ -77,7 +80,8 @@ func (b *bitmap) bit(offset int64) uint64 { return uint64(offset) >> (b.grain % 
 // expect widens the hull for bytes that are about to be set.
 func (b *bitmap) expect(s Span) {
 	b.hull = b.hull.grown(s)
-	if missing := int(b.bit(s.End)/leafBits) + 1 - len(b.leaves); missing > 0 {
+	if missing := int(b.bit(s.End)/LeafBits) + 1 - len(b.leaves); missing > 0 {
+		b.windows.Close()
 		b.leaves = append(b.leaves, make([]*leaf, missing)...)
 	}
 }
@@ -104,11 +108,14 @@ func (b *bitmap) setWords(a *Access) {
 	for i, active := range a.Lanes.words {
 		for ; active != 0; active &= active - 1 {
 			bit := uint64(base+offsets[i*64+bits.TrailingZeros64(active)]) >> g
-			l := b.leaves[bit/leafBits]
+			l := b.leaves[bit/LeafBits]
 			if l == nil {
 				l = b.addLeaf(bit)
 			}
-			*l.word(bit) |= word << (bit % 64)
+			// Lookups in a small table would each wait for the store before.
+			if w, set := l.word(bit), word<<(bit%64); set&^*w != 0 {
+				*w |= set
+			}
 		}
 	}
 }
@@ -148,14 +155,15 @@ func (b *bitmap) drain() memory.Set {
 		if l == nil {
 			continue
 		}
-		first := uint64(i) * leafBits
-		for bit := max(first, b.bit(b.hull.Start)&^(tileBits-1)); bit < min(first+leafBits, b.bit(b.hull.End)); bit += tileBits {
+		first := uint64(i) * LeafBits
+		for bit := max(first, b.bit(b.hull.Start)&^(tileBits-1)); bit < min(first+LeafBits, b.bit(b.hull.End)); bit += tileBits {
 			words := l[(bit-first)/64:][:tileBits/64]
 			b.grain.addTile(&set, bit<<b.grain, words)
 			clear(words)
 		}
 		spareLeaves.Put(l)
 	}
+	b.windows.Close()
 	b.leaves, b.hull = nil, Span{}
 	return set.Set()
 }

@@ -1,8 +1,6 @@
 package pattern
 
-import "golang.org/x/sys/cpu"
-
-var hasVectors = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasBMI1
+var hasVectors = HasAVX512()
 
 // Load sets the element of row for each lane to its word of data, which must hold them all.
 // The processor may be told to fetch the words that lie some bytes ahead.

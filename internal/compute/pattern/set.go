@@ -51,7 +51,7 @@ func (s *Set) AddWord(offset, size uint64) {
 		b.expect(Span{tile, tile + memory.TileSize})
 	}
 	bit := b.bit(int64(offset))
-	l := b.leaves[bit/leafBits]
+	l := b.leaves[bit/LeafBits]
 	if l == nil {
 		l = b.addLeaf(bit)
 	}
