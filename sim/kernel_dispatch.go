@@ -40,7 +40,7 @@ func (l *kernelLaunch) shape(m *Machine) launch.Launch {
 func (l *kernelLaunch) dispatch(c *command, run *launch.Launch) {
 	m, core := c.machine, c.machine.core()
 	*run = l.shape(m)
-	run.Args, run.Space, run.HostCanAct = l.list, &core.space, core.hostCanAct
+	run.Args, run.Space, run.HostCanAct, run.Debugger = l.list, &core.space, core.hostCanAct, m.debugger
 	run.StepBudget, run.Output, run.ITT = m.config.StepBudget, m.config.Output, core.ittSubscriber()
 	// The blocks that a pool had when a command was enqueued are not kept.
 	run.SeesParts = c.ID() > core.blocksChangedAt.Load()

@@ -89,6 +89,8 @@ type Machine struct {
 	means hostwatch.Means
 	// meter is nil unless the progress of launches is shown.
 	meter *launch.Meter
+	// debugger is nil unless launches are debugged.
+	debugger launch.Debugger
 	// tapping is nil unless launches may have witnesses.
 	tapping *tapping
 	// hardware is the adapter with its platforms and devices.

@@ -25,6 +25,7 @@ import (
 type kernelJob struct {
 	path         string
 	buildOptions string
+	debug        bool
 	// stepBudget is zero unless it was given.
 	stepBudget uint64
 	dumps      []string
@@ -50,13 +51,14 @@ Or repeat a launch that 'urmock run --capture' has saved, and say whether the re
 the same. See docs/capture.md.`,
 		Example: `  urmock kernel scale.sim
   urmock kernel --build-options '-O2 -DN=4' matmul.sim
+  urmock kernel --debug scan.sim
   urmock kernel --dump 'usm#1:float' capture.sim`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.path, job.stdout, job.stderr = args[0], cmd.OutOrStdout(), cmd.ErrOrStderr()
 			// Nearly all that a launch allocates stays in use until it ends.
 			smallheap.Allow(16 << 20)
-			if canShowLaunches() {
+			if canShowLaunches() && !job.debug {
 				job.meter = launch.NewMeter(new(launchLine))
 			}
 			recorder := job.coverage.recorder(&job.html)
@@ -72,6 +74,7 @@ the same. See docs/capture.md.`,
 		fmt.Sprintf("`steps` after which a work-group counts as hung (default %d, or a capture's own)", launch.DefaultStepBudget))
 	command.Flags().StringArrayVar(&job.dumps, "dump", nil, "print an allocation after a captured launch, given as `NAME:TYPE` (repeatable)")
 	job.html.define(command.Flags())
+	defineDebug(command.Flags(), &job.debug)
 	job.coverage.define(command.Flags())
 	return command
 }
@@ -138,6 +141,13 @@ func (j *kernelJob) loadProgram(ctx context.Context, path string) (*spirv.Module
 		options, closed := clc.SplitOptions(j.buildOptions)
 		if !closed {
 			return nil, fmt.Errorf("--build-options %s: a quote is not closed", j.buildOptions)
+		}
+		if j.debug {
+			var dropped []string
+			options, dropped = forDebugging(options)
+			if len(dropped) > 0 {
+				_, _ = fmt.Fprintf(j.stderr, "note: --debug compiles with -O0 -g, and not with %s\n", strings.Join(dropped, " "))
+			}
 		}
 		program, err = compile(ctx, clc.Source{Path: path, Text: program, Options: options})
 		if err != nil {

@@ -61,6 +61,9 @@ func (j *kernelJob) launch(file *simfile.File, module *spirv.Module, args []simf
 func (j *kernelJob) execute(program *exec.Program, l *launch.Launch) (*launch.Outcome, error) {
 	output, outcome := bufio.NewWriter(l.Output), new(launch.Outcome)
 	l.Output = output
+	if j.debug {
+		l.Debugger = newKernelDebugger()
+	}
 	if j.book != nil {
 		program.CountIn(j.book)
 	}

@@ -32,6 +32,7 @@ type runFlags struct {
 	report, junit, newRules   string
 	via                       string
 	gpu                       int
+	debug                     bool
 	sweep                     sweepFlags
 	coverage                  coverageFlags
 	capture                   captureFlags
@@ -53,6 +54,7 @@ it never used the device.`,
   urmock run --profile h100 --trace run.jsonl --timeout 1m -- ./solver
   urmock run --html solver.html -- ./solver
   urmock run --capture scale:2 -- ./solver
+  urmock run --debug -- ./solver
   urmock run --sweep --sweep-only urUSMDeviceAlloc -- ./solver`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return f.capture.around(cmd, &f.config, func() error { return f.run(cmd, args) })
@@ -79,6 +81,7 @@ it never used the device.`,
 	flags.StringVar(&f.junit, "junit", "", "write a test case for each mark to a JUnit XML `file`; %e is the program and %p this command's ID")
 	flags.StringVar(&f.config.Trace, "trace", "", "write each process's calls to a `file`, named as for --report")
 	f.html.define(flags)
+	defineDebug(flags, &f.debug)
 	f.coverage.define(flags)
 	f.capture.define(flags)
 	f.sweep.define(flags)
@@ -91,6 +94,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if err := errors.Join(f.parseMachine(cmd), f.parsePolicy(), f.sweep.parse(cmd.Flags())); err != nil {
 		return err
+	}
+	if f.debug && f.sweep.on {
+		return errors.New("--debug follows one run, so it cannot go with --sweep; give the fault to debug with --fail")
 	}
 	if _, err := exec.LookPath(args[0]); err != nil {
 		if _, local := exec.LookPath("./" + args[0]); local == nil {
@@ -122,14 +128,24 @@ func (f *runFlags) launch(cmd *cobra.Command, args []string) error {
 		return f.runSweep(cmd, command)
 	}
 
-	if canShowLaunches() {
+	if canShowLaunches() && !f.debug {
 		line := new(launchLine)
 		f.config.Display = line
 		cmd.SetErr(line)
 	}
 	program := command()
 	program.Stdin, f.config.Signals = os.Stdin, launcher.NotifySignals()
-	verdict, err := launcher.Run(cmd.Context(), program, f.config)
+	ctx := cmd.Context()
+	if f.debug {
+		var end func()
+		ctx, end = debugRun(ctx, &f.config)
+		defer end()
+		program.Stdin = nil // It has the debugger's commands.
+	}
+	verdict, err := launcher.Run(ctx, program, f.config)
+	if errors.Is(err, errQuit) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

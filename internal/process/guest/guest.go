@@ -80,6 +80,8 @@ type Process struct {
 	trace *trace.Writer
 	// test is nil unless a Go test has started the program.
 	test *bridge.Program
+	// debugging is nil unless the setup asks for a debugger.
+	debugging *debugging
 	// lastRefusal keeps a loop from sending one reason again and again.
 	lastRefusal atomic.Pointer[string]
 	// erased has the launcher's answer for a [launcherDisplay].

@@ -62,6 +62,8 @@ func (r remote) serve(p *Process) {
 			case request.Stop:
 				r.send(wire.Event{Pending: p.pending()})
 				die()
+			case request.Debug != nil:
+				p.debugging.receive(*request.Debug)
 			case request.Erased:
 				launcherDisplay{p}.noteErased()
 			default:

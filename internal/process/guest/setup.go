@@ -66,6 +66,7 @@ func (p *Process) open() error {
 		friend.Of(p.Mock.Sim).ShowLaunchesOn(launcherDisplay{p})
 	}
 	p.watchForCapture()
+	p.startDebugging()
 	if p.setup.ListCalls {
 		p.listCalls()
 	}

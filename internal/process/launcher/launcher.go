@@ -85,6 +85,9 @@ type Config struct {
 	Listen func(Finding)
 	// Display, unless nil, shows the progress of long launches.
 	Display device.Display
+	// Console, unless nil, gives each process a debugger. The time spent in those does not count
+	// towards the timeout.
+	Console Console
 	// Started, unless nil, is called once the program is running.
 	Started func()
 	Test    Test
@@ -119,6 +122,7 @@ type launch struct {
 	failure   error
 	// displayed is the process whose launch has the display, if any.
 	displayed *Process
+	debugging debugging
 	// disconnected is signalled when a connection leaves conns.
 	disconnected sync.Cond
 }
@@ -162,6 +166,9 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	})
 	cmd.Env = searchFirst(links, l.environment(cmd.Environ(), address))
 	cmd.WaitDelay = patience
+	if l.Console != nil {
+		inOwnGroup(cmd)
+	}
 	output, err := pipeOutput(cmd)
 	defer output.finish()
 	if err != nil {
@@ -211,7 +218,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget, Dummy: config.Test.Dummy,
 			Heartbeat: heartbeatFor(config.Timeout),
 			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
-			Levels: config.Levels, ShowLaunches: config.Display != nil, Capture: config.Capture.request(),
+			Levels: config.Levels, ShowLaunches: config.Display != nil, Debug: config.Console != nil, Capture: config.Capture.request(),
 		},
 	}
 	l.disconnected.L = &l.mu

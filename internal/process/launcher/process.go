@@ -155,6 +155,7 @@ func (l *launch) serve(ctx context.Context, conn *wire.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.erase(p)
+	l.endTurn(p)
 	for _, f := range p.unclaimed {
 		l.judge(p, f)
 	}
@@ -267,6 +268,8 @@ func (l *launch) take(p *Process, e wire.Event) {
 		_ = wire.Send(p.conn, wire.Request{Erased: true}) // The process may have ended.
 	case e.Capture != nil && l.Capture != nil:
 		l.Capture.take(p, e.Capture, l.symbols)
+	case e.Debug != nil && l.Console != nil:
+		l.takeDebug(p, e.Debug)
 	case e.Holding != nil:
 		p.holdings.update(*e.Holding)
 	case e.Crash != nil:

@@ -12,6 +12,7 @@ import (
 
 // supervise passes on signals until all is served, and stops what runs too long.
 func (l *launch) supervise(ctx context.Context, program *os.Process, exited, served <-chan struct{}) {
+	const leastDelay = 100 * time.Millisecond // keeps a prompt from waking this loop all the time
 	var timeout <-chan time.Time
 	if l.Timeout > 0 {
 		timeout = time.After(l.Timeout)
@@ -24,6 +25,9 @@ func (l *launch) supervise(ctx context.Context, program *os.Process, exited, ser
 		case <-served:
 			return
 		case signal := <-l.Signals:
+			if signal == (typed{}) && l.Console != nil && l.interruptDebuggers(program) {
+				continue
+			}
 			if signal != (typed{}) {
 				_ = program.Signal(signal) // It may have ended already.
 			}
@@ -35,6 +39,10 @@ func (l *launch) supervise(ctx context.Context, program *os.Process, exited, ser
 		case <-orphaned:
 			l.stop(program, exited, served)
 		case <-timeout:
+			if owed := l.timeInDebugger(); owed > 0 {
+				timeout = time.After(max(owed, leastDelay))
+				continue
+			}
 			l.timeOut(func() { l.stop(program, exited, served) })
 			return
 		case <-ctx.Done():

@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever a message does.
-const Version = 17
+const Version = 18
 
 // The environment variables that a launcher sets.
 const (
@@ -92,6 +92,8 @@ type Setup struct {
 	Heartbeat time.Duration
 	// ShowLaunches asks for [Event.Show] during long launches.
 	ShowLaunches bool
+	// Debug asks for a debugger, which stops at the first launch.
+	Debug bool
 	// Capture, unless nil, asks for [Event.Capture] about a launch.
 	Capture *capture.Choice
 }
@@ -145,6 +147,8 @@ type Event struct {
 	Erase bool             `json:",omitzero"`
 	// Capture is about the launch that the setup has chosen.
 	Capture *capture.News `json:",omitzero"`
+	// Debug is from the debugger.
+	Debug *DebugEvent `json:",omitzero"`
 	// Mark is what the program has just given to urmock_mark.
 	Mark *string `json:",omitzero"`
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.
@@ -227,6 +231,8 @@ type Request struct {
 	Stop bool `json:",omitzero"`
 	// Erased answers [Event.Erase].
 	Erased bool `json:",omitzero"`
+	// Debug is for the debugger.
+	Debug *DebugRequest `json:",omitzero"`
 	// Bridge is a message of package bridge.
 	Bridge []byte `json:"-"`
 }
