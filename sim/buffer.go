@@ -22,7 +22,10 @@ type mem struct {
 	// image is nil for a buffer.
 	image *texel.Image
 	// free, if not nil, gives the memory back when the object dies.
-	free func()
+	free func(*mem)
+	// machine and charged are set if the memory is a device block of the object's own.
+	machine *Machine
+	charged charge
 	// announcer is nil unless the host is told when the object dies.
 	announcer atomic.Pointer[core]
 	mappable
@@ -40,7 +43,7 @@ func dummyMem(m *Machine, o *handles.Object) *mem {
 	if payload := o.Payload(); len(payload) > 0 {
 		b.view = memory.Wrap(payload, b).View()
 	} else if block, err := m.core().space.Device(size, b); err == nil {
-		b.view, b.free = block.View(), func() { m.discard(block) }
+		b.takeBlock(m, block, charge{})
 		b.view.MarkInitialized()
 	}
 	return b
@@ -50,7 +53,7 @@ func (b *mem) Finalize() {
 	b.announceEnd()
 	b.discardMappings()
 	if b.free != nil {
-		b.free()
+		b.free(b)
 	}
 	b.object.Finalize()
 }
@@ -99,7 +102,7 @@ func (m *Machine) allocateBacking(b *mem, size uint64, host memory.View) error {
 		b.view = host
 		if host.Block.Owner() == hostMemory {
 			b.view = memory.Wrap(host.Block.Bytes()[host.Offset:][:size], b).View()
-			b.free = func() { m.core().space.Free(b.view.Block) }
+			b.free = func(b *mem) { m.core().space.Free(b.view.Block) }
 		}
 		return nil
 	}
@@ -112,11 +115,18 @@ func (m *Machine) allocateBacking(b *mem, size uint64, host memory.View) error {
 		charged.refund()
 		return ur.ErrOutOfDeviceMemory.Because("%v", err)
 	}
-	b.view, b.free = block.View(), func() {
-		m.discard(block)
-		charged.refund()
-	}
+	b.takeBlock(m, block, charged)
 	return nil
+}
+
+// takeBlock gives the object a device block, which goes when it does. The function that frees the block
+// captures nothing, and so takes no allocation.
+func (b *mem) takeBlock(m *Machine, block *memory.Block, charged charge) {
+	b.view, b.machine, b.charged = block.View(), m, charged
+	b.free = func(b *mem) {
+		b.machine.discard(b.view.Block)
+		b.charged.refund()
+	}
 }
 
 func notHostMemory(view memory.View) error {
@@ -151,7 +161,7 @@ func (m *Machine) MemBufferCreate(contextHandle ur.Context, flags ur.MemFlags, s
 	}
 	if host.Block != nil && flags&ur.MemFlagUseHostPointer == 0 {
 		if err := memory.Copy(b.view, host); err != nil {
-			b.free()
+			b.free(b)
 			return 0, ur.ErrInvalidHostPtr.Because("%v", err)
 		}
 	}
@@ -266,7 +276,7 @@ func (m *Machine) wrapAllocation(fn ur.Function, c *context, a *allocation, owne
 	}
 	b := &mem{context: c, view: a.block.View()}
 	if owned {
-		b.free = func() { _ = release(m, ur.FunctionMemRelease, usmHandle(a.Handle())) }
+		b.free = func(*mem) { _ = release(m, ur.FunctionMemRelease, usmHandle(a.Handle())) }
 	}
 	return add[ur.Mem](m, b, c.Object), nil
 }

@@ -163,7 +163,7 @@ func (m *Machine) MemImageCreate(contextHandle ur.Context, flags ur.MemFlags, fo
 	}
 	if copies && !ptr.IsNil() {
 		if err := newCopy(surface{view: b.view, layout: imageLayout(im)}, host, e).move(); err != nil {
-			b.free()
+			b.free(b)
 			return 0, ur.ErrInvalidHostPtr.Because("%v", err)
 		}
 	}

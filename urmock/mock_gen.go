@@ -1910,9 +1910,7 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 		m.failed(ur.FunctionAdapterGet, err)
 	}
 	for _, h := range adapters {
-		if o := m.justMade(handles.Handle(h)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(h), framepointer.ReturnAddress())
 	}
 	return adapters, err
 }
@@ -1933,8 +1931,8 @@ func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionAdapterRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(adapter)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(adapter), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -2177,9 +2175,7 @@ func (m *Mock) ContextCreate(devices []ur.Device, properties *ur.ContextProperti
 	if err != nil {
 		m.failed(ur.FunctionContextCreate, err)
 	}
-	if o := m.justMade(handles.Handle(context)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(context), framepointer.ReturnAddress())
 	return context, err
 }
 
@@ -2218,8 +2214,8 @@ func (m *Mock) ContextRelease(context ur.Context) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionContextRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(context)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(context), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -2284,9 +2280,7 @@ func (m *Mock) ContextCreateWithNativeHandle(nativeContext ur.NativeHandle, adap
 	if err != nil {
 		m.failed(ur.FunctionContextCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(context)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(context), framepointer.ReturnAddress())
 	return context, err
 }
 
@@ -2411,8 +2405,8 @@ func (m *Mock) EventRelease(event ur.Event) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionEventRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(event)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -2454,9 +2448,7 @@ func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context 
 	if err != nil {
 		m.failed(ur.FunctionEventCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(event)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(event), framepointer.ReturnAddress())
 	return event, err
 }
 
@@ -2497,9 +2489,7 @@ func (m *Mock) ProgramCreateWithIL(context ur.Context, il []byte, properties *ur
 	if err != nil {
 		m.failed(ur.FunctionProgramCreateWithIL, err)
 	}
-	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(program), framepointer.ReturnAddress())
 	return program, err
 }
 
@@ -2521,9 +2511,7 @@ func (m *Mock) ProgramCreateWithBinary(context ur.Context, devices []ur.Device, 
 	if err != nil {
 		m.failed(ur.FunctionProgramCreateWithBinary, err)
 	}
-	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(program), framepointer.ReturnAddress())
 	return program, err
 }
 
@@ -2586,9 +2574,7 @@ func (m *Mock) ProgramLink(context ur.Context, programs []ur.Program, options st
 	if err != nil {
 		m.failed(ur.FunctionProgramLink, err)
 	}
-	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(program), framepointer.ReturnAddress())
 	return program, err
 }
 
@@ -2627,8 +2613,8 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionProgramRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(program)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(program), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -2777,9 +2763,7 @@ func (m *Mock) ProgramCreateWithNativeHandle(nativeProgram ur.NativeHandle, cont
 	if err != nil {
 		m.failed(ur.FunctionProgramCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(program), framepointer.ReturnAddress())
 	return program, err
 }
 
@@ -2838,9 +2822,7 @@ func (m *Mock) ProgramLinkExp(context ur.Context, devices []ur.Device, programs 
 	if err != nil {
 		m.failed(ur.FunctionProgramLinkExp, err)
 	}
-	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(program), framepointer.ReturnAddress())
 	return program, err
 }
 
@@ -2862,9 +2844,7 @@ func (m *Mock) KernelCreate(program ur.Program, kernelName string) (kernel ur.Ke
 	if err != nil {
 		m.failed(ur.FunctionKernelCreate, err)
 	}
-	if o := m.justMade(handles.Handle(kernel)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(kernel), framepointer.ReturnAddress())
 	return kernel, err
 }
 
@@ -2972,8 +2952,8 @@ func (m *Mock) KernelRelease(kernel ur.Kernel) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionKernelRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(kernel)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(kernel), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3016,9 +2996,7 @@ func (m *Mock) KernelCreateWithNativeHandle(nativeKernel ur.NativeHandle, contex
 	if err != nil {
 		m.failed(ur.FunctionKernelCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(kernel)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(kernel), framepointer.ReturnAddress())
 	return kernel, err
 }
 
@@ -3240,9 +3218,7 @@ func (m *Mock) QueueCreate(context ur.Context, device ur.Device, properties *ur.
 	if err != nil {
 		m.failed(ur.FunctionQueueCreate, err)
 	}
-	if o := m.justMade(handles.Handle(queue)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(queue), framepointer.ReturnAddress())
 	return queue, err
 }
 
@@ -3281,8 +3257,8 @@ func (m *Mock) QueueRelease(queue ur.Queue) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionQueueRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(queue)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(queue), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3325,9 +3301,7 @@ func (m *Mock) QueueCreateWithNativeHandle(nativeQueue ur.NativeHandle, context 
 	if err != nil {
 		m.failed(ur.FunctionQueueCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(queue)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(queue), framepointer.ReturnAddress())
 	return queue, err
 }
 
@@ -3387,9 +3361,7 @@ func (m *Mock) SamplerCreate(context ur.Context, desc *ur.SamplerDesc) (sampler 
 	if err != nil {
 		m.failed(ur.FunctionSamplerCreate, err)
 	}
-	if o := m.justMade(handles.Handle(sampler)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(sampler), framepointer.ReturnAddress())
 	return sampler, err
 }
 
@@ -3428,8 +3400,8 @@ func (m *Mock) SamplerRelease(sampler ur.Sampler) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionSamplerRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(sampler)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(sampler), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3494,9 +3466,7 @@ func (m *Mock) SamplerCreateWithNativeHandle(nativeSampler ur.NativeHandle, cont
 	if err != nil {
 		m.failed(ur.FunctionSamplerCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(sampler)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(sampler), framepointer.ReturnAddress())
 	return sampler, err
 }
 
@@ -3518,9 +3488,7 @@ func (m *Mock) MemImageCreate(context ur.Context, flags ur.MemFlags, imageFormat
 	if err != nil {
 		m.failed(ur.FunctionMemImageCreate, err)
 	}
-	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(mem), framepointer.ReturnAddress())
 	return mem, err
 }
 
@@ -3543,9 +3511,7 @@ func (m *Mock) MemBufferCreate(context ur.Context, flags ur.MemFlags, size int, 
 	if err != nil {
 		m.failed(ur.FunctionMemBufferCreate, err)
 	}
-	if o := m.justMade(handles.Handle(buffer)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(buffer), framepointer.ReturnAddress())
 	return buffer, err
 }
 
@@ -3584,8 +3550,8 @@ func (m *Mock) MemRelease(mem ur.Mem) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionMemRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(mem)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(mem), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3608,9 +3574,7 @@ func (m *Mock) MemBufferPartition(buffer ur.Mem, flags ur.MemFlags, bufferCreate
 	if err != nil {
 		m.failed(ur.FunctionMemBufferPartition, err)
 	}
-	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(mem), framepointer.ReturnAddress())
 	return mem, err
 }
 
@@ -3651,9 +3615,7 @@ func (m *Mock) MemBufferCreateWithNativeHandle(nativeMem ur.NativeHandle, contex
 	if err != nil {
 		m.failed(ur.FunctionMemBufferCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(mem), framepointer.ReturnAddress())
 	return mem, err
 }
 
@@ -3675,9 +3637,7 @@ func (m *Mock) MemImageCreateWithNativeHandle(nativeMem ur.NativeHandle, context
 	if err != nil {
 		m.failed(ur.FunctionMemImageCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(mem), framepointer.ReturnAddress())
 	return mem, err
 }
 
@@ -3743,9 +3703,7 @@ func (m *Mock) PhysicalMemCreate(context ur.Context, device ur.Device, size int,
 	if err != nil {
 		m.failed(ur.FunctionPhysicalMemCreate, err)
 	}
-	if o := m.justMade(handles.Handle(physicalMem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(physicalMem), framepointer.ReturnAddress())
 	return physicalMem, err
 }
 
@@ -3784,8 +3742,8 @@ func (m *Mock) PhysicalMemRelease(physicalMem ur.PhysicalMem) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionPhysicalMemRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(physicalMem)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(physicalMem), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3825,16 +3783,15 @@ func (m *Mock) EnqueueKernelLaunch(queue ur.Queue, kernel ur.Kernel, globalWorkO
 		ticket := callbacks.Enter(&m.On.EnqueueKernelLaunch.Point)
 		p := new(ur.EnqueueKernelLaunchParams)
 		p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Properties, p.WaitList, p.Event = queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueKernelLaunch, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3850,16 +3807,15 @@ func (m *Mock) EnqueueEventsWait(queue ur.Queue, waitList []ur.Event, event *ur.
 		ticket := callbacks.Enter(&m.On.EnqueueEventsWait.Point)
 		p := new(ur.EnqueueEventsWaitParams)
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueEventsWait, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3875,16 +3831,15 @@ func (m *Mock) EnqueueEventsWaitWithBarrier(queue ur.Queue, waitList []ur.Event,
 		ticket := callbacks.Enter(&m.On.EnqueueEventsWaitWithBarrier.Point)
 		p := new(ur.EnqueueEventsWaitWithBarrierParams)
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueEventsWaitWithBarrier, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3900,16 +3855,15 @@ func (m *Mock) EnqueueMemBufferRead(queue ur.Queue, buffer ur.Mem, blockingRead 
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferRead.Point)
 		p := new(ur.EnqueueMemBufferReadParams)
 		p.Queue, p.Buffer, p.BlockingRead, p.Offset, p.Dst, p.WaitList, p.Event = queue, buffer, blockingRead, offset, dst, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferRead, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3925,16 +3879,15 @@ func (m *Mock) EnqueueMemBufferWrite(queue ur.Queue, buffer ur.Mem, blockingWrit
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferWrite.Point)
 		p := new(ur.EnqueueMemBufferWriteParams)
 		p.Queue, p.Buffer, p.BlockingWrite, p.Offset, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, offset, src, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferWrite, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3951,16 +3904,15 @@ func (m *Mock) EnqueueMemBufferReadRect(queue ur.Queue, buffer ur.Mem, blockingR
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferReadRect.Point)
 		p := new(ur.EnqueueMemBufferReadRectParams)
 		p.Queue, p.Buffer, p.BlockingRead, p.BufferOrigin, p.HostOrigin, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Dst, p.WaitList, p.Event = queue, buffer, blockingRead, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferReadRect, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -3977,16 +3929,15 @@ func (m *Mock) EnqueueMemBufferWriteRect(queue ur.Queue, buffer ur.Mem, blocking
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferWriteRect.Point)
 		p := new(ur.EnqueueMemBufferWriteRectParams)
 		p.Queue, p.Buffer, p.BlockingWrite, p.BufferOrigin, p.HostOrigin, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Src, p.WaitList, p.Event = queue, buffer, blockingWrite, bufferOrigin, hostOrigin, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferWriteRect, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4003,16 +3954,15 @@ func (m *Mock) EnqueueMemBufferCopy(queue ur.Queue, bufferSrc, bufferDst ur.Mem,
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferCopy.Point)
 		p := new(ur.EnqueueMemBufferCopyParams)
 		p.Queue, p.BufferSrc, p.BufferDst, p.SrcOffset, p.DstOffset, p.Size, p.WaitList, p.Event = queue, bufferSrc, bufferDst, srcOffset, dstOffset, size, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferCopy, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4029,16 +3979,15 @@ func (m *Mock) EnqueueMemBufferCopyRect(queue ur.Queue, bufferSrc, bufferDst ur.
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferCopyRect.Point)
 		p := new(ur.EnqueueMemBufferCopyRectParams)
 		p.Queue, p.BufferSrc, p.BufferDst, p.SrcOrigin, p.DstOrigin, p.Region, p.SrcRowPitch, p.SrcSlicePitch, p.DstRowPitch, p.DstSlicePitch, p.WaitList, p.Event = queue, bufferSrc, bufferDst, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferCopyRect, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4055,16 +4004,15 @@ func (m *Mock) EnqueueMemBufferFill(queue ur.Queue, buffer ur.Mem, pattern []byt
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferFill.Point)
 		p := new(ur.EnqueueMemBufferFillParams)
 		p.Queue, p.Buffer, p.Pattern, p.Offset, p.Size, p.WaitList, p.Event = queue, buffer, pattern, offset, size, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferFill, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4080,16 +4028,15 @@ func (m *Mock) EnqueueMemImageRead(queue ur.Queue, image ur.Mem, blockingRead bo
 		ticket := callbacks.Enter(&m.On.EnqueueMemImageRead.Point)
 		p := new(ur.EnqueueMemImageReadParams)
 		p.Queue, p.Image, p.BlockingRead, p.Origin, p.Region, p.RowPitch, p.SlicePitch, p.Dst, p.WaitList, p.Event = queue, image, blockingRead, origin, region, rowPitch, slicePitch, dst, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemImageRead, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4106,16 +4053,15 @@ func (m *Mock) EnqueueMemImageWrite(queue ur.Queue, image ur.Mem, blockingWrite 
 		ticket := callbacks.Enter(&m.On.EnqueueMemImageWrite.Point)
 		p := new(ur.EnqueueMemImageWriteParams)
 		p.Queue, p.Image, p.BlockingWrite, p.Origin, p.Region, p.RowPitch, p.SlicePitch, p.Src, p.WaitList, p.Event = queue, image, blockingWrite, origin, region, rowPitch, slicePitch, src, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemImageWrite, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4132,16 +4078,15 @@ func (m *Mock) EnqueueMemImageCopy(queue ur.Queue, imageSrc, imageDst ur.Mem, sr
 		ticket := callbacks.Enter(&m.On.EnqueueMemImageCopy.Point)
 		p := new(ur.EnqueueMemImageCopyParams)
 		p.Queue, p.ImageSrc, p.ImageDst, p.SrcOrigin, p.DstOrigin, p.Region, p.WaitList, p.Event = queue, imageSrc, imageDst, srcOrigin, dstOrigin, region, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemImageCopy, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4159,17 +4104,16 @@ func (m *Mock) EnqueueMemBufferMap(queue ur.Queue, buffer ur.Mem, blockingMap bo
 		ticket := callbacks.Enter(&m.On.EnqueueMemBufferMap.Point)
 		p := new(ur.EnqueueMemBufferMapParams)
 		p.Queue, p.Buffer, p.BlockingMap, p.MapFlags, p.Offset, p.Size, p.WaitList, p.Event = queue, buffer, blockingMap, mapFlags, offset, size, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 		mapped = p.Mapped
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemBufferMap, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return mapped, err
 }
@@ -4186,16 +4130,15 @@ func (m *Mock) EnqueueMemUnmap(queue ur.Queue, mem ur.Mem, mappedPtr ur.Ptr, wai
 		ticket := callbacks.Enter(&m.On.EnqueueMemUnmap.Point)
 		p := new(ur.EnqueueMemUnmapParams)
 		p.Queue, p.Mem, p.MappedPtr, p.WaitList, p.Event = queue, mem, mappedPtr, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemUnmap, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4212,16 +4155,15 @@ func (m *Mock) EnqueueUSMFill(queue ur.Queue, mem ur.Ptr, pattern []byte, size i
 		ticket := callbacks.Enter(&m.On.EnqueueUSMFill.Point)
 		p := new(ur.EnqueueUSMFillParams)
 		p.Queue, p.Mem, p.Pattern, p.Size, p.WaitList, p.Event = queue, mem, pattern, size, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMFill, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4238,16 +4180,15 @@ func (m *Mock) EnqueueUSMMemcpy(queue ur.Queue, blocking bool, dst, src ur.Ptr, 
 		ticket := callbacks.Enter(&m.On.EnqueueUSMMemcpy.Point)
 		p := new(ur.EnqueueUSMMemcpyParams)
 		p.Queue, p.Blocking, p.Dst, p.Src, p.Size, p.WaitList, p.Event = queue, blocking, dst, src, size, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMMemcpy, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4262,16 +4203,15 @@ func (m *Mock) EnqueueUSMPrefetch(queue ur.Queue, mem ur.Ptr, size int, flags ur
 		ticket := callbacks.Enter(&m.On.EnqueueUSMPrefetch.Point)
 		p := new(ur.EnqueueUSMPrefetchParams)
 		p.Queue, p.Mem, p.Size, p.Flags, p.WaitList, p.Event = queue, mem, size, flags, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMPrefetch, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4287,16 +4227,15 @@ func (m *Mock) EnqueueUSMAdvise(queue ur.Queue, mem ur.Ptr, size int, advice ur.
 		ticket := callbacks.Enter(&m.On.EnqueueUSMAdvise.Point)
 		p := new(ur.EnqueueUSMAdviseParams)
 		p.Queue, p.Mem, p.Size, p.Advice, p.Event = queue, mem, size, advice, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMAdvise, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4312,16 +4251,15 @@ func (m *Mock) EnqueueUSMFill2D(queue ur.Queue, mem ur.Ptr, pitch int, pattern [
 		ticket := callbacks.Enter(&m.On.EnqueueUSMFill2D.Point)
 		p := new(ur.EnqueueUSMFill2DParams)
 		p.Queue, p.Mem, p.Pitch, p.Pattern, p.Width, p.Height, p.WaitList, p.Event = queue, mem, pitch, pattern, width, height, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMFill2D, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4337,16 +4275,15 @@ func (m *Mock) EnqueueUSMMemcpy2D(queue ur.Queue, blocking bool, dst ur.Ptr, dst
 		ticket := callbacks.Enter(&m.On.EnqueueUSMMemcpy2D.Point)
 		p := new(ur.EnqueueUSMMemcpy2DParams)
 		p.Queue, p.Blocking, p.Dst, p.DstPitch, p.Src, p.SrcPitch, p.Width, p.Height, p.WaitList, p.Event = queue, blocking, dst, dstPitch, src, srcPitch, width, height, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMMemcpy2D, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4363,16 +4300,15 @@ func (m *Mock) EnqueueDeviceGlobalVariableWrite(queue ur.Queue, program ur.Progr
 		ticket := callbacks.Enter(&m.On.EnqueueDeviceGlobalVariableWrite.Point)
 		p := new(ur.EnqueueDeviceGlobalVariableWriteParams)
 		p.Queue, p.Program, p.Name, p.BlockingWrite, p.Offset, p.Src, p.WaitList, p.Event = queue, program, name, blockingWrite, offset, src, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueDeviceGlobalVariableWrite, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4388,16 +4324,15 @@ func (m *Mock) EnqueueDeviceGlobalVariableRead(queue ur.Queue, program ur.Progra
 		ticket := callbacks.Enter(&m.On.EnqueueDeviceGlobalVariableRead.Point)
 		p := new(ur.EnqueueDeviceGlobalVariableReadParams)
 		p.Queue, p.Program, p.Name, p.BlockingRead, p.Offset, p.Dst, p.WaitList, p.Event = queue, program, name, blockingRead, offset, dst, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueDeviceGlobalVariableRead, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4413,16 +4348,15 @@ func (m *Mock) EnqueueReadHostPipe(queue ur.Queue, program ur.Program, pipeSymbo
 		ticket := callbacks.Enter(&m.On.EnqueueReadHostPipe.Point)
 		p := new(ur.EnqueueReadHostPipeParams)
 		p.Queue, p.Program, p.PipeSymbol, p.Blocking, p.Dst, p.WaitList, p.Event = queue, program, pipeSymbol, blocking, dst, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueReadHostPipe, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4438,16 +4372,15 @@ func (m *Mock) EnqueueWriteHostPipe(queue ur.Queue, program ur.Program, pipeSymb
 		ticket := callbacks.Enter(&m.On.EnqueueWriteHostPipe.Point)
 		p := new(ur.EnqueueWriteHostPipeParams)
 		p.Queue, p.Program, p.PipeSymbol, p.Blocking, p.Src, p.WaitList, p.Event = queue, program, pipeSymbol, blocking, src, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueWriteHostPipe, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4463,16 +4396,15 @@ func (m *Mock) EnqueueEventsWaitWithBarrierExt(queue ur.Queue, properties *ur.En
 		ticket := callbacks.Enter(&m.On.EnqueueEventsWaitWithBarrierExt.Point)
 		p := new(ur.EnqueueEventsWaitWithBarrierExtParams)
 		p.Queue, p.Properties, p.WaitList, p.Event = queue, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueEventsWaitWithBarrierExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4489,17 +4421,16 @@ func (m *Mock) EnqueueUSMDeviceAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		ticket := callbacks.Enter(&m.On.EnqueueUSMDeviceAllocExp.Point)
 		p := new(ur.EnqueueUSMDeviceAllocExpParams)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 		mem = p.Mem
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMDeviceAllocExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return mem, err
 }
@@ -4515,17 +4446,16 @@ func (m *Mock) EnqueueUSMSharedAllocExp(queue ur.Queue, pool ur.USMPool, size in
 		ticket := callbacks.Enter(&m.On.EnqueueUSMSharedAllocExp.Point)
 		p := new(ur.EnqueueUSMSharedAllocExpParams)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 		mem = p.Mem
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMSharedAllocExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return mem, err
 }
@@ -4541,17 +4471,16 @@ func (m *Mock) EnqueueUSMHostAllocExp(queue ur.Queue, pool ur.USMPool, size int,
 		ticket := callbacks.Enter(&m.On.EnqueueUSMHostAllocExp.Point)
 		p := new(ur.EnqueueUSMHostAllocExpParams)
 		p.Queue, p.Pool, p.Size, p.Properties, p.WaitList, p.Event = queue, pool, size, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 		mem = p.Mem
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMHostAllocExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return mem, err
 }
@@ -4569,16 +4498,15 @@ func (m *Mock) EnqueueUSMFreeExp(queue ur.Queue, pool ur.USMPool, mem ur.Ptr, wa
 		ticket := callbacks.Enter(&m.On.EnqueueUSMFreeExp.Point)
 		p := new(ur.EnqueueUSMFreeExpParams)
 		p.Queue, p.Pool, p.Mem, p.WaitList, p.Event = queue, pool, mem, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMFreeExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4595,16 +4523,15 @@ func (m *Mock) EnqueueCommandBufferExp(queue ur.Queue, commandBuffer ur.CommandB
 		ticket := callbacks.Enter(&m.On.EnqueueCommandBufferExp.Point)
 		p := new(ur.EnqueueCommandBufferExpParams)
 		p.Queue, p.CommandBuffer, p.WaitList, p.Event = queue, commandBuffer, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueCommandBufferExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4620,16 +4547,15 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 		ticket := callbacks.Enter(&m.On.EnqueueTimestampRecordingExp.Point)
 		p := new(ur.EnqueueTimestampRecordingExpParams)
 		p.Queue, p.Blocking, p.WaitList, p.Event = queue, blocking, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueTimestampRecordingExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4645,16 +4571,15 @@ func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueN
 		ticket := callbacks.Enter(&m.On.EnqueueNativeCommandExp.Point)
 		p := new(ur.EnqueueNativeCommandExpParams)
 		p.Queue, p.NativeEnqueue, p.MemList, p.Properties, p.WaitList, p.Event = queue, nativeEnqueue, memList, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueNativeCommandExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4784,9 +4709,7 @@ func (m *Mock) USMPoolCreate(context ur.Context, poolDesc *ur.USMPoolDesc) (pool
 	if err != nil {
 		m.failed(ur.FunctionUSMPoolCreate, err)
 	}
-	if o := m.justMade(handles.Handle(pool)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(pool), framepointer.ReturnAddress())
 	return pool, err
 }
 
@@ -4825,8 +4748,8 @@ func (m *Mock) USMPoolRelease(pool ur.USMPool) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionUSMPoolRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(pool), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -4872,9 +4795,7 @@ func (m *Mock) USMPoolCreateExp(context ur.Context, device ur.Device, poolDesc *
 	if err != nil {
 		m.failed(ur.FunctionUSMPoolCreateExp, err)
 	}
-	if o := m.justMade(handles.Handle(pool)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(pool), framepointer.ReturnAddress())
 	return pool, err
 }
 
@@ -4894,8 +4815,8 @@ func (m *Mock) USMPoolDestroyExp(context ur.Context, device ur.Device, pool ur.U
 	if err != nil {
 		m.failed(ur.FunctionUSMPoolDestroyExp, err)
 	}
-	if o := m.justReleased(handles.Handle(pool)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(pool), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5223,16 +5144,15 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 		ticket := callbacks.Enter(&m.On.BindlessImagesImageCopyExp.Point)
 		p := new(ur.BindlessImagesImageCopyExpParams)
 		p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.WaitList, p.Event = queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesImageCopyExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5376,9 +5296,7 @@ func (m *Mock) BindlessImagesImportExternalMemoryExp(context ur.Context, device 
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesImportExternalMemoryExp, err)
 	}
-	if o := m.justMade(handles.Handle(externalMem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(externalMem), framepointer.ReturnAddress())
 	return externalMem, err
 }
 
@@ -5438,8 +5356,8 @@ func (m *Mock) BindlessImagesReleaseExternalMemoryExp(context ur.Context, device
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesReleaseExternalMemoryExp, err)
 	}
-	if o := m.justReleased(handles.Handle(externalMem)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(externalMem), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5500,9 +5418,7 @@ func (m *Mock) BindlessImagesImportExternalSemaphoreExp(context ur.Context, devi
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesImportExternalSemaphoreExp, err)
 	}
-	if o := m.justMade(handles.Handle(externalSemaphore)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(externalSemaphore), framepointer.ReturnAddress())
 	return externalSemaphore, err
 }
 
@@ -5522,8 +5438,8 @@ func (m *Mock) BindlessImagesReleaseExternalSemaphoreExp(context ur.Context, dev
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesReleaseExternalSemaphoreExp, err)
 	}
-	if o := m.justReleased(handles.Handle(externalSemaphore)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(externalSemaphore), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5539,16 +5455,15 @@ func (m *Mock) BindlessImagesWaitExternalSemaphoreExp(queue ur.Queue, semaphore 
 		ticket := callbacks.Enter(&m.On.BindlessImagesWaitExternalSemaphoreExp.Point)
 		p := new(ur.BindlessImagesWaitExternalSemaphoreExpParams)
 		p.Queue, p.Semaphore, p.HasWaitValue, p.WaitValue, p.WaitList, p.Event = queue, semaphore, hasWaitValue, waitValue, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesWaitExternalSemaphoreExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5564,16 +5479,15 @@ func (m *Mock) BindlessImagesSignalExternalSemaphoreExp(queue ur.Queue, semaphor
 		ticket := callbacks.Enter(&m.On.BindlessImagesSignalExternalSemaphoreExp.Point)
 		p := new(ur.BindlessImagesSignalExternalSemaphoreExpParams)
 		p.Queue, p.Semaphore, p.HasSignalValue, p.SignalValue, p.WaitList, p.Event = queue, semaphore, hasSignalValue, signalValue, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesSignalExternalSemaphoreExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5595,9 +5509,7 @@ func (m *Mock) CommandBufferCreateExp(context ur.Context, device ur.Device, comm
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferCreateExp, err)
 	}
-	if o := m.justMade(handles.Handle(commandBuffer)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(commandBuffer), framepointer.ReturnAddress())
 	return commandBuffer, err
 }
 
@@ -5636,8 +5548,8 @@ func (m *Mock) CommandBufferReleaseExp(commandBuffer ur.CommandBuffer) (err erro
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferReleaseExp, err)
 	}
-	if o := m.justReleased(handles.Handle(commandBuffer)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(commandBuffer), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5674,18 +5586,19 @@ func (m *Mock) CommandBufferAppendKernelLaunchExp(commandBuffer ur.CommandBuffer
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendKernelLaunchExp.Point)
 		p := new(ur.CommandBufferAppendKernelLaunchExpParams)
 		p.CommandBuffer, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.KernelAlternatives, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, kernelAlternatives, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendKernelLaunchExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5702,18 +5615,19 @@ func (m *Mock) CommandBufferAppendUSMMemcpyExp(commandBuffer ur.CommandBuffer, d
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMMemcpyExp.Point)
 		p := new(ur.CommandBufferAppendUSMMemcpyExpParams)
 		p.CommandBuffer, p.Dst, p.Src, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, dst, src, size, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendUSMMemcpyExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5729,18 +5643,19 @@ func (m *Mock) CommandBufferAppendUSMFillExp(commandBuffer ur.CommandBuffer, mem
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMFillExp.Point)
 		p := new(ur.CommandBufferAppendUSMFillExpParams)
 		p.CommandBuffer, p.Memory, p.Pattern, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, memory, pattern, size, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendUSMFillExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5757,18 +5672,19 @@ func (m *Mock) CommandBufferAppendMemBufferCopyExp(commandBuffer ur.CommandBuffe
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferCopyExp.Point)
 		p := new(ur.CommandBufferAppendMemBufferCopyExpParams)
 		p.CommandBuffer, p.SrcMem, p.DstMem, p.SrcOffset, p.DstOffset, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, srcMem, dstMem, srcOffset, dstOffset, size, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendMemBufferCopyExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5784,18 +5700,19 @@ func (m *Mock) CommandBufferAppendMemBufferWriteExp(commandBuffer ur.CommandBuff
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferWriteExp.Point)
 		p := new(ur.CommandBufferAppendMemBufferWriteExpParams)
 		p.CommandBuffer, p.Buffer, p.Offset, p.Src, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, offset, src, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendMemBufferWriteExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5811,18 +5728,19 @@ func (m *Mock) CommandBufferAppendMemBufferReadExp(commandBuffer ur.CommandBuffe
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferReadExp.Point)
 		p := new(ur.CommandBufferAppendMemBufferReadExpParams)
 		p.CommandBuffer, p.Buffer, p.Offset, p.Dst, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, offset, dst, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendMemBufferReadExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5839,18 +5757,19 @@ func (m *Mock) CommandBufferAppendMemBufferCopyRectExp(commandBuffer ur.CommandB
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferCopyRectExp.Point)
 		p := new(ur.CommandBufferAppendMemBufferCopyRectExpParams)
 		p.CommandBuffer, p.SrcMem, p.DstMem, p.SrcOrigin, p.DstOrigin, p.Region, p.SrcRowPitch, p.SrcSlicePitch, p.DstRowPitch, p.DstSlicePitch, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, srcMem, dstMem, srcOrigin, dstOrigin, region, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendMemBufferCopyRectExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5867,18 +5786,19 @@ func (m *Mock) CommandBufferAppendMemBufferWriteRectExp(commandBuffer ur.Command
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferWriteRectExp.Point)
 		p := new(ur.CommandBufferAppendMemBufferWriteRectExpParams)
 		p.CommandBuffer, p.Buffer, p.BufferOffset, p.HostOffset, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Src, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, src, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendMemBufferWriteRectExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5894,18 +5814,19 @@ func (m *Mock) CommandBufferAppendMemBufferReadRectExp(commandBuffer ur.CommandB
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferReadRectExp.Point)
 		p := new(ur.CommandBufferAppendMemBufferReadRectExpParams)
 		p.CommandBuffer, p.Buffer, p.BufferOffset, p.HostOffset, p.Region, p.BufferRowPitch, p.BufferSlicePitch, p.HostRowPitch, p.HostSlicePitch, p.Dst, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, bufferOffset, hostOffset, region, bufferRowPitch, bufferSlicePitch, hostRowPitch, hostSlicePitch, dst, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendMemBufferReadRectExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5921,18 +5842,19 @@ func (m *Mock) CommandBufferAppendMemBufferFillExp(commandBuffer ur.CommandBuffe
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendMemBufferFillExp.Point)
 		p := new(ur.CommandBufferAppendMemBufferFillExpParams)
 		p.CommandBuffer, p.Buffer, p.Pattern, p.Offset, p.Size, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, buffer, pattern, offset, size, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendMemBufferFillExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5948,18 +5870,19 @@ func (m *Mock) CommandBufferAppendUSMPrefetchExp(commandBuffer ur.CommandBuffer,
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMPrefetchExp.Point)
 		p := new(ur.CommandBufferAppendUSMPrefetchExpParams)
 		p.CommandBuffer, p.Memory, p.Size, p.Flags, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, memory, size, flags, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendUSMPrefetchExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -5976,18 +5899,19 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendUSMAdviseExp.Point)
 		p := new(ur.CommandBufferAppendUSMAdviseExpParams)
 		p.CommandBuffer, p.Memory, p.Size, p.Advice, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, memory, size, advice, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendUSMAdviseExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -6003,8 +5927,9 @@ func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffe
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendNativeCommandExp.Point)
 		p := new(ur.CommandBufferAppendNativeCommandExpParams)
 		p.CommandBuffer, p.NativeCommand, p.ChildCommandBuffer, p.SyncPoints, p.SyncPoint = commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint
-		defer keep(syncPoint).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		syncPointBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendNativeCommandExp, err)
@@ -6050,9 +5975,7 @@ func (m *Mock) CommandBufferUpdateSignalEventExp(command ur.CommandBufferCommand
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferUpdateSignalEventExp, err)
 	}
-	if o := m.justMade(handles.Handle(signalEvent)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(signalEvent), framepointer.ReturnAddress())
 	return signalEvent, err
 }
 
@@ -6395,9 +6318,7 @@ func (m *Mock) DeviceGet(platform ur.Platform, deviceType ur.DeviceType) (device
 		m.failed(ur.FunctionDeviceGet, err)
 	}
 	for _, h := range devices {
-		if o := m.justMade(handles.Handle(h)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(h), framepointer.ReturnAddress())
 	}
 	return devices, err
 }
@@ -6458,8 +6379,8 @@ func (m *Mock) DeviceRelease(device ur.Device) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionDeviceRelease, err)
 	}
-	if o := m.justReleased(handles.Handle(device)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(device), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -6484,9 +6405,7 @@ func (m *Mock) DevicePartition(device ur.Device, properties *ur.DevicePartitionP
 		m.failed(ur.FunctionDevicePartition, err)
 	}
 	for _, h := range subDevices {
-		if o := m.justMade(handles.Handle(h)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(h), framepointer.ReturnAddress())
 	}
 	return subDevices, err
 }
@@ -6547,9 +6466,7 @@ func (m *Mock) DeviceCreateWithNativeHandle(nativeDevice ur.NativeHandle, adapte
 	if err != nil {
 		m.failed(ur.FunctionDeviceCreateWithNativeHandle, err)
 	}
-	if o := m.justMade(handles.Handle(device)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(device), framepointer.ReturnAddress())
 	return device, err
 }
 
@@ -6704,16 +6621,15 @@ func (m *Mock) EnqueueKernelLaunchWithArgsExp(queue ur.Queue, kernel ur.Kernel, 
 		ticket := callbacks.Enter(&m.On.EnqueueKernelLaunchWithArgsExp.Point)
 		p := new(ur.EnqueueKernelLaunchWithArgsExpParams)
 		p.Queue, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Args, p.Properties, p.WaitList, p.Event = queue, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = m.runSuccessor(ticket, p, m.mode|callbacks.Undoable, impliedAreHooked)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueKernelLaunchWithArgsExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -6776,9 +6692,7 @@ func (m *Mock) QueueEndGraphCaptureExp(queue ur.Queue) (graph ur.Graph, err erro
 	if err != nil {
 		m.failed(ur.FunctionQueueEndGraphCaptureExp, err)
 	}
-	if o := m.justMade(handles.Handle(graph)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(graph), framepointer.ReturnAddress())
 	return graph, err
 }
 
@@ -6817,9 +6731,7 @@ func (m *Mock) GraphCreateExp(context ur.Context) (graph ur.Graph, err error) {
 	if err != nil {
 		m.failed(ur.FunctionGraphCreateExp, err)
 	}
-	if o := m.justMade(handles.Handle(graph)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(graph), framepointer.ReturnAddress())
 	return graph, err
 }
 
@@ -6841,9 +6753,7 @@ func (m *Mock) GraphInstantiateGraphExp(graph ur.Graph) (execGraph ur.Executable
 	if err != nil {
 		m.failed(ur.FunctionGraphInstantiateGraphExp, err)
 	}
-	if o := m.justMade(handles.Handle(execGraph)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(execGraph), framepointer.ReturnAddress())
 	return execGraph, err
 }
 
@@ -6863,8 +6773,8 @@ func (m *Mock) GraphDestroyExp(graph ur.Graph) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionGraphDestroyExp, err)
 	}
-	if o := m.justReleased(handles.Handle(graph)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(graph), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -6885,8 +6795,8 @@ func (m *Mock) GraphExecutableGraphDestroyExp(executableGraph ur.ExecutableGraph
 	if err != nil {
 		m.failed(ur.FunctionGraphExecutableGraphDestroyExp, err)
 	}
-	if o := m.justReleased(handles.Handle(executableGraph)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(executableGraph), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -6941,16 +6851,15 @@ func (m *Mock) EnqueueGraphExp(queue ur.Queue, graph ur.ExecutableGraph, waitLis
 		ticket := callbacks.Enter(&m.On.EnqueueGraphExp.Point)
 		p := new(ur.EnqueueGraphExpParams)
 		p.Queue, p.Graph, p.WaitList, p.Event = queue, graph, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueGraphExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -6967,16 +6876,15 @@ func (m *Mock) EnqueueHostTaskExp(queue ur.Queue, hostTask ur.HostTaskFunction, 
 		ticket := callbacks.Enter(&m.On.EnqueueHostTaskExp.Point)
 		p := new(ur.EnqueueHostTaskExpParams)
 		p.Queue, p.HostTask, p.Properties, p.WaitList, p.Event = queue, hostTask, properties, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueHostTaskExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -6994,18 +6902,19 @@ func (m *Mock) CommandBufferAppendKernelLaunchWithArgsExp(commandBuffer ur.Comma
 		ticket := callbacks.Enter(&m.On.CommandBufferAppendKernelLaunchWithArgsExp.Point)
 		p := new(ur.CommandBufferAppendKernelLaunchWithArgsExpParams)
 		p.CommandBuffer, p.Kernel, p.GlobalWorkOffset, p.GlobalWorkSize, p.LocalWorkSize, p.Args, p.KernelAlternatives, p.SyncPoints, p.WaitList, p.SyncPoint, p.Event, p.Command = commandBuffer, kernel, globalWorkOffset, globalWorkSize, localWorkSize, args, kernelAlternatives, syncPoints, waitList, syncPoint, event, command
-		defer keep(syncPoint).restoreOn(&err)
-		defer keep(event).restoreOn(&err)
-		defer keep(command).restoreOn(&err)
+		syncPointBefore := keep(syncPoint)
+		eventBefore := keep(event)
+		commandBefore := keep(command)
 		err = m.runSuccessor(ticket, p, m.mode|callbacks.Undoable, impliedAreHooked)
+		syncPointBefore.restoreOn(err)
+		eventBefore.restoreOn(err)
+		commandBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionCommandBufferAppendKernelLaunchWithArgsExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7165,9 +7074,7 @@ func (m *Mock) IPCOpenPhysMemHandleExp(context ur.Context, device ur.Device, dat
 	if err != nil {
 		m.failed(ur.FunctionIPCOpenPhysMemHandleExp, err)
 	}
-	if o := m.justMade(handles.Handle(physMem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(physMem), framepointer.ReturnAddress())
 	return physMem, err
 }
 
@@ -7187,8 +7094,8 @@ func (m *Mock) IPCClosePhysMemHandleExp(context ur.Context, physMem ur.PhysicalM
 	if err != nil {
 		m.failed(ur.FunctionIPCClosePhysMemHandleExp, err)
 	}
-	if o := m.justReleased(handles.Handle(physMem)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(physMem), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7249,9 +7156,7 @@ func (m *Mock) EventCreateExp(context ur.Context, device ur.Device, eventDesc *u
 	if err != nil {
 		m.failed(ur.FunctionEventCreateExp, err)
 	}
-	if o := m.justMade(handles.Handle(event)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(event), framepointer.ReturnAddress())
 	return event, err
 }
 
@@ -7311,9 +7216,7 @@ func (m *Mock) IPCOpenEventHandleExp(context ur.Context, data []byte) (event ur.
 	if err != nil {
 		m.failed(ur.FunctionIPCOpenEventHandleExp, err)
 	}
-	if o := m.justMade(handles.Handle(event)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(event), framepointer.ReturnAddress())
 	return event, err
 }
 
@@ -7394,9 +7297,7 @@ func (m *Mock) ProgramLinkWithFlagsExp(context ur.Context, devices []ur.Device, 
 	if err != nil {
 		m.failed(ur.FunctionProgramLinkWithFlagsExp, err)
 	}
-	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(program), framepointer.ReturnAddress())
 	return program, err
 }
 
@@ -7412,16 +7313,15 @@ func (m *Mock) BindlessImagesImageCopyWithTypesExp(queue ur.Queue, src, dst ur.P
 		ticket := callbacks.Enter(&m.On.BindlessImagesImageCopyWithTypesExp.Point)
 		p := new(ur.BindlessImagesImageCopyWithTypesExpParams)
 		p.Queue, p.Src, p.Dst, p.SrcImageDesc, p.DstImageDesc, p.SrcImageFormat, p.DstImageFormat, p.CopyRegion, p.ImageCopyFlags, p.ImageCopyInputTypes, p.WaitList, p.Event = queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, imageCopyInputTypes, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = m.runSuccessor(ticket, p, m.mode|callbacks.Undoable, impliedAreHooked)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionBindlessImagesImageCopyWithTypesExp, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7440,9 +7340,7 @@ func (m *Mock) EventCreateUserExt(context ur.Context) (event ur.Event, err error
 	if err != nil {
 		m.failed(ur.FunctionEventCreateUserExt, err)
 	}
-	if o := m.justMade(handles.Handle(event)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(event), framepointer.ReturnAddress())
 	return event, err
 }
 
@@ -7493,16 +7391,15 @@ func (m *Mock) EnqueueEmptyExt(queue ur.Queue, waitList []ur.Event, event *ur.Ev
 		ticket := callbacks.Enter(&m.On.EnqueueEmptyExt.Point)
 		p := new(ur.EnqueueEmptyExtParams)
 		p.Queue, p.WaitList, p.Event = queue, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueEmptyExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7517,16 +7414,15 @@ func (m *Mock) EnqueueUSMFillBytesExt(queue ur.Queue, mem ur.Ptr, pattern []byte
 		ticket := callbacks.Enter(&m.On.EnqueueUSMFillBytesExt.Point)
 		p := new(ur.EnqueueUSMFillBytesExtParams)
 		p.Queue, p.Mem, p.Pattern, p.Size, p.WaitList, p.Event = queue, mem, pattern, size, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMFillBytesExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7543,16 +7439,15 @@ func (m *Mock) EnqueueUSMMemcpy3DExt(queue ur.Queue, dst ur.Ptr, dstRowPitch, ds
 		ticket := callbacks.Enter(&m.On.EnqueueUSMMemcpy3DExt.Point)
 		p := new(ur.EnqueueUSMMemcpy3DExtParams)
 		p.Queue, p.Dst, p.DstRowPitch, p.DstSlicePitch, p.Src, p.SrcRowPitch, p.SrcSlicePitch, p.Region, p.WaitList, p.Event = queue, dst, dstRowPitch, dstSlicePitch, src, srcRowPitch, srcSlicePitch, region, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMMemcpy3DExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7565,16 +7460,15 @@ func (m *Mock) EnqueueUSMMapExt(queue ur.Queue, mapFlags ur.MapFlags, mem ur.Ptr
 		ticket := callbacks.Enter(&m.On.EnqueueUSMMapExt.Point)
 		p := new(ur.EnqueueUSMMapExtParams)
 		p.Queue, p.MapFlags, p.Mem, p.Size, p.WaitList, p.Event = queue, mapFlags, mem, size, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMMapExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7588,16 +7482,15 @@ func (m *Mock) EnqueueUSMUnmapExt(queue ur.Queue, mem ur.Ptr, waitList []ur.Even
 		ticket := callbacks.Enter(&m.On.EnqueueUSMUnmapExt.Point)
 		p := new(ur.EnqueueUSMUnmapExtParams)
 		p.Queue, p.Mem, p.WaitList, p.Event = queue, mem, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMUnmapExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7619,9 +7512,7 @@ func (m *Mock) MemImageCreateFromBufferExt(buffer ur.Mem, imageFormat *ur.ImageF
 	if err != nil {
 		m.failed(ur.FunctionMemImageCreateFromBufferExt, err)
 	}
-	if o := m.justMade(handles.Handle(mem)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(mem), framepointer.ReturnAddress())
 	return mem, err
 }
 
@@ -7637,16 +7528,15 @@ func (m *Mock) EnqueueMemImageFillExt(queue ur.Queue, image ur.Mem, color [4]uin
 		ticket := callbacks.Enter(&m.On.EnqueueMemImageFillExt.Point)
 		p := new(ur.EnqueueMemImageFillExtParams)
 		p.Queue, p.Image, p.Color, p.Origin, p.Region, p.WaitList, p.Event = queue, image, color, origin, region, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemImageFillExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7663,16 +7553,15 @@ func (m *Mock) EnqueueMemImageCopyToBufferExt(queue ur.Queue, image, buffer ur.M
 		ticket := callbacks.Enter(&m.On.EnqueueMemImageCopyToBufferExt.Point)
 		p := new(ur.EnqueueMemImageCopyToBufferExtParams)
 		p.Queue, p.Image, p.Buffer, p.Origin, p.Region, p.Offset, p.WaitList, p.Event = queue, image, buffer, origin, region, offset, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemImageCopyToBufferExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7689,16 +7578,15 @@ func (m *Mock) EnqueueMemImageCopyFromBufferExt(queue ur.Queue, image, buffer ur
 		ticket := callbacks.Enter(&m.On.EnqueueMemImageCopyFromBufferExt.Point)
 		p := new(ur.EnqueueMemImageCopyFromBufferExtParams)
 		p.Queue, p.Image, p.Buffer, p.Origin, p.Region, p.Offset, p.WaitList, p.Event = queue, image, buffer, origin, region, offset, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemImageCopyFromBufferExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -7712,17 +7600,16 @@ func (m *Mock) EnqueueMemImageMapExt(queue ur.Queue, image ur.Mem, blockingMap b
 		ticket := callbacks.Enter(&m.On.EnqueueMemImageMapExt.Point)
 		p := new(ur.EnqueueMemImageMapExtParams)
 		p.Queue, p.Image, p.BlockingMap, p.MapFlags, p.Origin, p.Region, p.WaitList, p.Event = queue, image, blockingMap, mapFlags, origin, region, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 		mapped, rowPitch, slicePitch, size = p.Mapped, p.RowPitch, p.SlicePitch, p.Size
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueMemImageMapExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return mapped, rowPitch, slicePitch, size, err
 }
@@ -7745,9 +7632,7 @@ func (m *Mock) ProgramCreateWithSourceExt(context ur.Context, source []byte, com
 	if err != nil {
 		m.failed(ur.FunctionProgramCreateWithSourceExt, err)
 	}
-	if o := m.justMade(handles.Handle(program)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(program), framepointer.ReturnAddress())
 	return program, err
 }
 
@@ -7765,9 +7650,7 @@ func (m *Mock) KernelCloneExt(kernel ur.Kernel) (clone ur.Kernel, err error) {
 	if err != nil {
 		m.failed(ur.FunctionKernelCloneExt, err)
 	}
-	if o := m.justMade(handles.Handle(clone)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(clone), framepointer.ReturnAddress())
 	return clone, err
 }
 
@@ -7993,9 +7876,7 @@ func (m *Mock) PoolEventCreateExt(context ur.Context, pool ur.Object) (poolEvent
 	if err != nil {
 		m.failed(ur.FunctionPoolEventCreateExt, err)
 	}
-	if o := m.justMade(handles.Handle(poolEvent)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(poolEvent), framepointer.ReturnAddress())
 	return poolEvent, err
 }
 
@@ -8012,8 +7893,8 @@ func (m *Mock) PoolEventReleaseExt(poolEvent ur.PoolEvent) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionPoolEventReleaseExt, err)
 	}
-	if o := m.justReleased(handles.Handle(poolEvent)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(poolEvent), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -8033,9 +7914,7 @@ func (m *Mock) PoolEventGetSignalExt(poolEvent ur.PoolEvent, queue ur.Queue, blo
 	if err != nil {
 		m.failed(ur.FunctionPoolEventGetSignalExt, err)
 	}
-	if o := m.justMade(handles.Handle(signal)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(signal), framepointer.ReturnAddress())
 	return signal, err
 }
 
@@ -8137,9 +8016,7 @@ func (m *Mock) FenceCreateExt(queue ur.Queue, signaled bool) (fence ur.Fence, er
 	if err != nil {
 		m.failed(ur.FunctionFenceCreateExt, err)
 	}
-	if o := m.justMade(handles.Handle(fence)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(fence), framepointer.ReturnAddress())
 	return fence, err
 }
 
@@ -8156,8 +8033,8 @@ func (m *Mock) FenceReleaseExt(fence ur.Fence) (err error) {
 	if err != nil {
 		m.failed(ur.FunctionFenceReleaseExt, err)
 	}
-	if o := m.justReleased(handles.Handle(fence)); o != nil && err == nil {
-		o.NoteReleased(m.callSite(framepointer.ReturnAddress()))
+	if err == nil {
+		m.noteReleased(handles.Handle(fence), framepointer.ReturnAddress())
 	}
 	return err
 }
@@ -8210,9 +8087,7 @@ func (m *Mock) FenceGetSignalExt(fence ur.Fence) (signaled bool, signal ur.Event
 	if err != nil {
 		m.failed(ur.FunctionFenceGetSignalExt, err)
 	}
-	if o := m.justMade(handles.Handle(signal)); o != nil {
-		o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-	}
+	m.noteMade(handles.Handle(signal), framepointer.ReturnAddress())
 	return signaled, signal, err
 }
 
@@ -8225,16 +8100,15 @@ func (m *Mock) EnqueueUSMFillTimesExt(queue ur.Queue, mem ur.Ptr, size int, time
 		ticket := callbacks.Enter(&m.On.EnqueueUSMFillTimesExt.Point)
 		p := new(ur.EnqueueUSMFillTimesExtParams)
 		p.Queue, p.Mem, p.Size, p.Timed, p.WaitList, p.Event = queue, mem, size, timed, waitList, event
-		defer keep(event).restoreOn(&err)
+		eventBefore := keep(event)
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		eventBefore.restoreOn(err)
 	}
 	if err != nil {
 		m.failed(ur.FunctionEnqueueUSMFillTimesExt, err)
 	}
 	if err == nil && event != nil {
-		if o := m.justMade(handles.Handle(*event)); o != nil {
-			o.NoteMade(m.callSite(framepointer.ReturnAddress()))
-		}
+		m.noteMade(handles.Handle(*event), framepointer.ReturnAddress())
 	}
 	return err
 }

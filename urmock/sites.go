@@ -31,20 +31,26 @@ func (m *Mock) justMade(h handles.Handle) *handles.Object {
 	return o
 }
 
-// justReleased returns the object that h names, if it has no references left.
-func (m *Mock) justReleased(h handles.Handle) *handles.Object {
-	if o := m.Handles.Find(h); o != nil && o.RefCount() == 0 {
-		return o
+// noteMade records where a method that has returned h was called, unless h is older than that call.
+func (m *Mock) noteMade(h handles.Handle, returnAddress uintptr) {
+	if o := m.justMade(h); o != nil {
+		o.NoteMade(m.callSite(returnAddress))
 	}
-	return nil
 }
 
-// callSite returns where the method that calls it was called. Unwinding even one frame is slow, so
-// that is left out for a return address that unwinding has often given before.
+// noteReleased records where a method was called, if it has released the last reference of h.
+func (m *Mock) noteReleased(h handles.Handle, returnAddress uintptr) {
+	if o := m.Handles.Find(h); o != nil && o.RefCount() == 0 {
+		o.NoteReleased(m.callSite(returnAddress))
+	}
+}
+
+// callSite returns where the method was called that has called one of those two. Unwinding even one
+// frame is slow, so that is left out for a return address that unwinding has often given before.
 func (m *Mock) callSite(returnAddress uintptr) handles.Site {
 	table, pc := friend.Of(m.Handles), [1]uintptr{returnAddress}
 	if !table.IsBusy(returnAddress) && !table.IsForeign() {
-		runtime.Callers(3, pc[:])
+		runtime.Callers(4, pc[:])
 	}
 	return table.Caller(pc[0])
 }

@@ -95,8 +95,8 @@ func keep[T any](output *T) kept[T] {
 }
 
 // restoreOn leaves the output untouched by a call that failed, whatever its hooks wrote.
-func (k kept[T]) restoreOn(err *error) {
-	if *err != nil && k.output != nil {
+func (k kept[T]) restoreOn(err error) {
+	if err != nil && k.output != nil {
 		*k.output = k.value
 	}
 }

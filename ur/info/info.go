@@ -20,28 +20,19 @@ import (
 // Key is a query on an object of type H whose answer has type T.
 type Key[H handles.Typed, T any] struct{ query ur.Query }
 
-// Go compiles two wrappers of each method for every type of key, in each package that uses that
-// type. So only the methods that a query calls may be inlined into those.
-
 // For binds the device of a query that takes one, or the peer of a peer query.
-//
-//go:noinline
 func (k Key[H, T]) For(device ur.Device) Key[H, T] {
 	k.query.Device = device
 	return k
 }
 
 // At binds the pointer of a query about memory.
-//
-//go:noinline
 func (k Key[H, T]) At(ptr ur.Ptr) Key[H, T] {
 	k.query.Ptr = ptr
 	return k
 }
 
 // Sized binds the size of a query about virtual memory.
-//
-//go:noinline
 func (k Key[H, T]) Sized(size int) Key[H, T] {
 	k.query.Size = size
 	return k
@@ -51,8 +42,6 @@ func (k Key[H, T]) Sized(size int) Key[H, T] {
 func (k Key[H, T]) Query() ur.Query { return k.query }
 
 // String returns the C name of the property.
-//
-//go:noinline
 func (k Key[H, T]) String() string { return k.query.Property.String() }
 
 // Put answers the query with value, by the size protocol: it is the body of a
@@ -61,8 +50,6 @@ func (Key[H, T]) Put(dst []byte, value T) (int, error) { return put(dst, value) 
 
 // Reply is Put for a hook. If p asks this query it answers with value; otherwise
 // it does nothing.
-//
-//go:noinline
 func (k Key[H, T]) Reply(p ur.QueryParams, value T) error {
 	if !Matches(k.query, p.Query()) {
 		return nil

@@ -40,9 +40,6 @@ func (r *Restorer) addDevice(b *Block) error {
 			return errors.New("the block overlaps an earlier one")
 		}
 	}
-	if s.devices == nil {
-		s.devices = slotTable{}
-	}
 	s.devices.add(b)
 	s.slots = max(s.slots, (b.addressRange.End-deviceStart)/slotSize)
 	return nil

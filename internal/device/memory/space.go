@@ -77,9 +77,6 @@ func (s *Space) place(b *Block) (*Block, error) {
 	s.slots += slots
 	b.address = start + slotSize/2
 	b.addressRange = Range{start, start + slots*slotSize}
-	if s.devices == nil {
-		s.devices = slotTable{}
-	}
 	s.devices.add(b)
 	return b, nil
 }
