@@ -111,7 +111,7 @@ func parseDumps(requests []string, blocks []*memory.Block) ([]blockDump, error) 
 		if view.Size%uint64(elements.Size) != 0 {
 			return nil, fmt.Errorf("%s has %d bytes, which is not a whole number of %s", name, view.Size, elements)
 		}
-		dumps[i] = blockDump{simfile.Arg{Param: simfile.Param{Name: name, Type: elements}, Dump: true}, view}
+		dumps[i] = blockDump{simfile.Arg{Param: simfile.Param{Name: names[at], Type: elements}, Dump: true}, view}
 	}
 	return dumps, nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -67,7 +66,7 @@ func (f *captureFlags) open(flags *pflag.FlagSet) (*launcher.Capture, error) {
 }
 
 func (r remarks) onCapture(c launcher.Captured) {
-	r.say("captured launch %d of kernel %q in %s (%s); 'urmock kernel' repeats it", c.Number, c.Kernel, c.File, humanize.IBytes(uint64(c.Size)))
+	r.say("captured launch %d of kernel %q in %s; 'urmock kernel' repeats it", c.Number, c.Kernel, c.File)
 	switch {
 	case !c.Ended:
 		r.say("%v ended during that launch, so the file has no result to compare with", c.Process)

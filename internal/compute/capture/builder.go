@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/spirv"
@@ -99,7 +100,7 @@ func (b *builder) addModule(m *module) error {
 
 // indexOf returns the place of a word among the names of an enumeration's values.
 func indexOf(names []string, word, what string) (int, error) {
-	if i := slices.Index(names, word); i >= 0 {
+	if i := slices.Index(names, strings.ToLower(word)); i >= 0 {
 		return i, nil
 	}
 	return 0, suggest.Unknown(what, word, names)

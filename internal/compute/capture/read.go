@@ -19,20 +19,22 @@ import (
 // SniffSize is how much of a file [Recognize] wants.
 const SniffSize = 4096
 
-var firstRecord = regexp.MustCompile(`^\s*\{\s*"`)
+// recordStart matches no line of Oclgrind's format. It allows for a file that a tool has made an array of.
+var recordStart = regexp.MustCompile(`(^|[\r\n])[\s\[]*\{\s*"`)
 
 // Recognize reports whether a launch file that starts with these bytes is for [Read], and not in
 // Oclgrind's format.
 func Recognize(start []byte) bool {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start) // It may end within a character.
-	return firstRecord.Match(text)
+	return recordStart.Match(text)
 }
 
 // Read reads a file and sets up its launch. Errors begin with name and, if there is one, a line.
 func Read(name string, from io.Reader) (*Replay, error) {
 	limited := &io.LimitedReader{R: from, N: MaxFileSize + 1}
-	lines := bufio.NewScanner(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(fullReader{transform.NewReader(limited, unicode.BOMOverride(transform.Nop))})
 	lines.Buffer(make([]byte, 64<<10), maxLine+len("\r\n"))
+	lines.Split(scanLines)
 	b := &builder{name: name, noAtomics: map[*memory.Block]string{}}
 	for lines.Scan() && limited.N > 0 {
 		b.line++
@@ -53,12 +55,33 @@ func Read(name string, from io.Reader) (*Replay, error) {
 	return b.finish()
 }
 
+// scanLines is [bufio.ScanLines], but also ends a line at a carriage return that stands alone.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	i := bytes.IndexAny(data, "\r\n")
+	if i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
+
+// fullReader fills each buffer that it is given. A scanner searches its line again after each read,
+// so short reads would make the time for a long line quadratic.
+type fullReader struct{ io.Reader }
+
+func (r fullReader) Read(p []byte) (int, error) {
+	n, err := io.ReadFull(r.Reader, p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
 func (b *builder) errorAt(line int, err error) error {
 	return fmt.Errorf("%s:%d: %w", b.name, line, err)
 }
 
 func (b *builder) takeLine(text []byte) error {
-	if len(text) == 0 {
+	if len(text) == 0 || text[0] == '#' {
 		return nil
 	}
 	var r Record
@@ -67,7 +90,7 @@ func (b *builder) takeLine(text []byte) error {
 		return b.takeHeader(r.Capture, err)
 	}
 	if err != nil {
-		return fmt.Errorf("the line is damaged or cut short: %.200s", err.Error())
+		return damaged(err)
 	}
 	if n := fieldsSet(&r); n != 1 {
 		return fmt.Errorf("want one record of a known kind on the line, found %d", n)
@@ -80,13 +103,22 @@ func (b *builder) takeLine(text []byte) error {
 
 func (b *builder) takeHeader(h *Header, err error) error {
 	switch {
-	case h != nil && h.Format == formatName && h.Version != formatVersion:
+	case h != nil && h.Format == formatName && h.Version > formatVersion:
 		return fmt.Errorf("the capture is of version %d, from urmock %.40q, and this urmock reads version %d", h.Version, h.Release, formatVersion)
-	case err != nil || h == nil || h.Format != formatName:
+	case h == nil || h.Format != formatName:
 		return errors.New("want the first line that 'urmock run --capture' writes, with one record on each line")
+	case err != nil:
+		return damaged(err)
+	case h.Version != formatVersion:
+		return fmt.Errorf("there is no version %d of the format", h.Version)
 	}
 	b.header = h
 	return b.budget.charge(&Record{Capture: h})
+}
+
+// damaged shortens an error of package json, which may quote much of the line.
+func damaged(err error) error {
+	return fmt.Errorf("the line is damaged or cut short: %.200s", err.Error())
 }
 
 func fieldsSet(r *Record) (n int) {

@@ -40,6 +40,3 @@ func (w *Writer) Write(r *Record) error {
 
 // Launched reports whether the file has all that a replay needs.
 func (w *Writer) Launched() bool { return w.launched }
-
-// Size returns the bytes written so far.
-func (w *Writer) Size() int64 { return w.size }

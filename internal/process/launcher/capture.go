@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/capture"
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/process/symbols"
@@ -88,15 +89,24 @@ func (c *Capture) write(r *capture.Record, resolver *symbols.Resolver) error {
 	if r.Capture != nil {
 		r.Capture.Program = filepath.Base(c.from.Program)
 	}
-	// The file is read where the program and its debug information are not.
 	for _, notes := range r.Notes() {
 		for i := range notes {
-			stack, _ := resolver.ResolveStack(notes[i].Stack)
-			notes[i].Stack = symbols.Shown(stack)
+			notes[i].Stack = portable(notes[i].Stack, resolver)
 		}
 	}
 	c.result = cmp.Or(r.Result, c.result)
 	return c.writer.Write(r)
+}
+
+// portable returns a stack as a report shows it, for a machine that has neither the program nor its
+// folder.
+func portable(stack []finding.Frame, resolver *symbols.Resolver) []finding.Frame {
+	stack, _ = resolver.ResolveStack(stack)
+	stack = symbols.Shown(stack)
+	for i := range stack {
+		_, stack[i].Module = filepath.Split(stack[i].Module)
+	}
+	return stack
 }
 
 // empty truncates the file, unless it is a pipe or a device.
@@ -112,7 +122,6 @@ func (c *Capture) empty() error {
 type Captured struct {
 	capture.Choice
 	File    string
-	Size    int64
 	Process *Process
 	// Ended is false if the process ended before the launch did. Otherwise it had so many Findings.
 	Ended    bool
@@ -135,7 +144,7 @@ func (c *Capture) Close() (Captured, error) {
 		}
 		return Captured{}, fmt.Errorf("nothing was captured: %w", err)
 	}
-	done := Captured{Choice: c.choice, File: c.file.Name(), Size: c.writer.Size(), Process: c.from, Ended: c.result != nil, Faulty: c.faulty}
+	done := Captured{Choice: c.choice, File: c.file.Name(), Process: c.from, Ended: c.result != nil, Faulty: c.faulty}
 	if done.Ended {
 		done.Findings = len(c.result.Findings) + len(c.result.Outside)
 	}
