@@ -105,7 +105,7 @@ func (m *Machine) CommandBufferAppendKernelLaunchExp(h ur.CommandBuffer, kernel 
 	const fn = ur.FunctionCommandBufferAppendKernelLaunchExp
 	l := links{syncPoints, waitList, syncPoint, event, command}
 	return m.recordLaunch(h, fn, l, kernel, alternatives, func(k *kernelObject, d *device) (*kernelLaunch, error) {
-		return m.launchOf(fn, k, d, offset, global, local, nil)
+		return m.launchOf(fn, k, d, offset, global, local, nil, nil)
 	})
 }
 

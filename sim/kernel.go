@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/urmock/urmock/handles"
@@ -226,15 +227,19 @@ func (m *Machine) kernelQueue(fn ur.Function, kernelHandle ur.Kernel, queueHandl
 	return k, q, m.admit(fn, q.context, k.Object, k.context)
 }
 
-// KernelSuggestMaxCooperativeGroupCount implements [ur.API]. The answer is one, as
-// work-groups run one after another and so cannot wait for each other.
-func (m *Machine) KernelSuggestMaxCooperativeGroupCount(h ur.Kernel, d ur.Device, _ []int, _ int) (uint32, error) {
-	_, limits, err := m.kernelDevice(ur.FunctionKernelSuggestMaxCooperativeGroupCount, h, d)
+// KernelSuggestMaxCooperativeGroupCount implements [ur.API].
+func (m *Machine) KernelSuggestMaxCooperativeGroupCount(h ur.Kernel, d ur.Device, local []int, localMemory int) (uint32, error) {
+	k, limits, err := m.kernelDevice(ur.FunctionKernelSuggestMaxCooperativeGroupCount, h, d)
 	switch {
 	case err != nil:
 		return 0, err
 	case limits.launchProperties&ur.KernelLaunchPropertiesFlagCooperative == 0:
 		return 0, ur.ErrUnsupportedFeature.Because("%v has no cooperative launches", d)
 	}
-	return 1, nil
+	size := [3]uint64{1, 1, 1}
+	widen(&size, local[:min(len(local), len(size))])
+	if items := volume(size); items == 0 || items > limits.maxGroupSize || uint64(localMemory) > limits.localMemory-min(k.info.LocalMemory, limits.localMemory) {
+		return 0, nil // No such work-group can be launched.
+	}
+	return uint32(min(limits.residentGroups(volume(size)), math.MaxUint32)), nil
 }

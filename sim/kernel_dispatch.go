@@ -44,7 +44,7 @@ func (l *kernelLaunch) dispatch(c *command, run *launch.Launch) {
 	run.StepBudget, run.Output, run.ITT = m.config.StepBudget, m.config.Output, core.ittSubscriber()
 	// The blocks that a pool had when a command was enqueued are not kept.
 	run.SeesParts = c.ID() > core.blocksChangedAt.Load()
-	run.Resident = l.limits.residentGroups(run.GroupSize())
+	run.Resident, run.Cooperative = l.limits.residentGroups(run.GroupSize()), l.cooperative
 	if l.limits.lacksAtomics {
 		run.WhyNoAtomics = l.device.whyNoAtomics
 	}

@@ -23,6 +23,8 @@ var errKernelFailed = errors.New("a kernel was cut short")
 type grid struct {
 	dims                  int
 	offset, global, local [3]uint64
+	// cooperative is set if all work-groups must run at once.
+	cooperative bool
 }
 
 func volume(sizes [3]uint64) uint64 { return mulAdd(mulAdd(sizes[0], sizes[1], 0), sizes[2], 0) }
@@ -61,6 +63,21 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 		return grid{}, ur.ErrInvalidWorkGroupSize.Because("a work-group of %d is above the device's limit of %d", volume(g.local), l.maxGroupSize)
 	}
 	return g, nil
+}
+
+// cooperate makes the grid cooperative if a launch's properties ask for that.
+func (g *grid) cooperate(l *limits, properties []ur.KernelLaunchProperty) error {
+	g.cooperative = slices.ContainsFunc(properties, func(p ur.KernelLaunchProperty) bool {
+		return p.ID == ur.KernelLaunchPropertyIDCooperative && p.Value.Cooperative != 0
+	})
+	if !g.cooperative {
+		return nil
+	}
+	shape := launch.Launch{GlobalSize: g.global, LocalSize: g.local}
+	if most := l.residentGroups(shape.GroupSize()); shape.GroupCount() > most {
+		return ur.ErrOutOfResources.Because("a cooperative launch has %d work-groups of %d, and the device holds only %d at once", shape.GroupCount(), shape.GroupSize(), most)
+	}
+	return nil
 }
 
 // allowedBy returns the largest local size that a kernel allows in a dimension.
@@ -151,10 +168,13 @@ func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) 
 }
 
 // launchOf returns a launch of k with its present arguments, once the given ones are set.
-func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, global, local []int, given []givenArg) (*kernelLaunch, error) {
+func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, global, local []int, given []givenArg, properties []ur.KernelLaunchProperty) (*kernelLaunch, error) {
 	limits := d.limits()
 	g, err := newGrid(limits, k.info, offset, global, local)
 	if err != nil {
+		return nil, err
+	}
+	if err := g.cooperate(limits, properties); err != nil {
 		return nil, err
 	}
 	if k.info.NonUniform && !g.uniform() && k.program.needsUniformGroups(d) {
@@ -289,7 +309,7 @@ func (m *Machine) EnqueueKernelLaunch(queueHandle ur.Queue, h ur.Kernel, offset,
 	if err := q.device.checkLaunch(properties, ur.ErrUnsupportedFeature); err != nil {
 		return err
 	}
-	l, err := m.launchOf(fn, k, q.device, offset, global, local, nil)
+	l, err := m.launchOf(fn, k, q.device, offset, global, local, nil, properties)
 	if err != nil {
 		return err
 	}

@@ -35,14 +35,15 @@ func (m *Machine) EnqueueKernelLaunchWithArgsExp(queueHandle ur.Queue, h ur.Kern
 	if err != nil {
 		return err
 	}
-	if err := q.device.checkLaunch(successor.ListOf(properties), ur.ErrInvalidOperation); err != nil {
+	list := successor.ListOf(properties)
+	if err := q.device.checkLaunch(list, ur.ErrInvalidOperation); err != nil {
 		return err
 	}
 	given, err := m.givenArgs(fn, k, make([]givenArg, 0, usualArgs), args)
 	if err != nil {
 		return err
 	}
-	l, err := m.launchOf(fn, k, q.device, offset, global, local, given)
+	l, err := m.launchOf(fn, k, q.device, offset, global, local, given, list)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (m *Machine) CommandBufferAppendKernelLaunchWithArgsExp(h ur.CommandBuffer,
 		if d.limits().backend != ur.BackendOpenCL {
 			trimNumbers(k.info, given)
 		}
-		return m.launchOf(fn, k, d, offset, global, local, given)
+		return m.launchOf(fn, k, d, offset, global, local, given, nil)
 	})
 }
 

@@ -9,16 +9,22 @@ import (
 	"github.com/urmock/urmock/ur/info"
 )
 
-// ProgramGetFunctionPointer implements [ur.API]. No function has an address.
+// ProgramGetFunctionPointer implements [ur.API]. Only a function that SPIR-V lets pointers lead to has an address.
 func (m *Machine) ProgramGetFunctionPointer(deviceHandle ur.Device, h ur.Program, name string) (ur.Ptr, error) {
 	p, d, err := m.programDevice(ur.FunctionProgramGetFunctionPointer, h, deviceHandle)
 	if err != nil {
 		return ur.Ptr{}, err
 	}
 	e, err := p.executableOn(d)
-	switch {
-	case err != nil:
+	if err != nil {
 		return ur.Ptr{}, err
+	}
+	if compiled, isSPIRV := e.(*linked); isSPIRV {
+		if address, ok := compiled.program.Module().FunctionAddress(name); ok {
+			return ur.PtrAt(address), nil
+		}
+	}
+	switch {
 	case slices.Contains(e.kernelNames(), name):
 		return ur.Ptr{}, ur.ErrFunctionAddressNotAvailable
 	case d.limits().backend == ur.BackendLevelZero:

@@ -348,7 +348,7 @@ type ModuleAPI interface {
 	// KernelSuggestGroupSize returns a size of group that divides the range. A range of zero is
 	// [ErrInvalidGlobalWidthDimension].
 	KernelSuggestGroupSize(kernel Kernel, globalX, globalY, globalZ uint32) (x, y, z uint32, err error)
-	// KernelSuggestMaxCooperativeGroupCount returns one, on a device that has cooperative launches.
+	// KernelSuggestMaxCooperativeGroupCount returns how many work-groups of the kernel's size the device holds at once.
 	KernelSuggestMaxCooperativeGroupCount(kernel Kernel) (count uint32, err error)
 	// KernelSetArgumentValue takes a value of size bytes, such as [PointerArgument] or [HandleArgument] gives. A nil
 	// value asks for that much local memory, or is the null pointer.

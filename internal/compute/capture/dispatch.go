@@ -29,7 +29,7 @@ func (b *builder) newReplay(space *memory.Space) (*Replay, error) {
 	r := &Replay{Header: *b.header, Program: program, blocks: b.blocks, notes: d.Notes, captured: b.result, printed: newDigest()}
 	r.Launch = launch.Launch{
 		Dims: d.Dims, Offset: d.Offset, GlobalSize: d.GlobalSize, LocalSize: d.LocalSize, SubGroupSize: d.SubGroupSize,
-		Args: make([]launch.Arg, len(d.Args)), Space: space, SeesParts: d.SeesParts, Resident: d.Resident, StepBudget: d.StepBudget,
+		Args: make([]launch.Arg, len(d.Args)), Space: space, SeesParts: d.SeesParts, Resident: d.Resident, Cooperative: d.Cooperative, StepBudget: d.StepBudget,
 		WhyNoAtomics: func(block *memory.Block) string { return noAtomics[block] },
 	}
 	if d.Shuffle != nil {

@@ -162,9 +162,10 @@ type dispatch struct {
 	Variables    map[int]address `json:"variables,omitempty"`
 	Initializers []string        `json:"initializers,omitempty"`
 
-	Resident   uint64 `json:"resident,omitzero"`
-	SeesParts  bool   `json:"seesParts,omitzero"`
-	StepBudget uint64 `json:"stepBudget,omitzero"`
+	Resident    uint64 `json:"resident,omitzero"`
+	Cooperative bool   `json:"cooperative,omitzero"`
+	SeesParts   bool   `json:"seesParts,omitzero"`
+	StepBudget  uint64 `json:"stepBudget,omitzero"`
 	// Shuffle is the seed of a random schedule.
 	Shuffle *address `json:"shuffle,omitzero"`
 	// DeviceLimit ends the device addresses that had been handed out.

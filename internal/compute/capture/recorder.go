@@ -90,7 +90,7 @@ func (r *recorder) describe(recipe exec.Recipe, l *launch.Launch) *dispatch {
 	d := &dispatch{
 		Symbol: recipe.Kernel, Initializers: recipe.Initializers, Variables: map[int]address{},
 		Dims: l.Dims, Offset: l.Offset, GlobalSize: l.GlobalSize, LocalSize: l.LocalSize, SubGroupSize: l.SubGroupSize,
-		Resident: l.Resident, SeesParts: l.SeesParts, StepBudget: l.StepBudget, DeviceLimit: address(r.deviceRange.End),
+		Resident: l.Resident, Cooperative: l.Cooperative, SeesParts: l.SeesParts, StepBudget: l.StepBudget, DeviceLimit: address(r.deviceRange.End),
 	}
 	if l.GroupOrder != nil {
 		d.Shuffle = new(address(l.Seed))

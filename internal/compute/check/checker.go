@@ -68,6 +68,7 @@ type Checker struct {
 	trial     *trial     // nil unless this checker runs speculatively
 	rehearsal *rehearsal // nil unless that trial is a rehearsal
 
+	root    rootBarrier
 	graph   graph
 	folded  map[fault]int // index in out.Findings
 	printed int           // bytes of output so far

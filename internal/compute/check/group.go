@@ -154,11 +154,11 @@ func (g *Group) setHorizons() {
 // synchronizes reports whether the group has used any synchronisation that [Group.follows]
 // does not consider.
 func (g *Group) synchronizes() bool {
-	return len(g.subFenced) > 0 || len(g.met) > 0 || len(g.knowledge.lanes) > 0
+	return len(g.subFenced) > 0 || len(g.met) > 0 || len(g.knowledge.lanes) > 0 || g.checker.root.passed != nil
 }
 
 // synchronized is the slow happens-before test. It reports whether an earlier access is
-// ordered before me by a sub-group barrier, a meeting or a chain of atomics.
+// ordered before me by a root or sub-group barrier, a meeting or a chain of atomics.
 func (g *Group) synchronized(me, earlier stamp, space Space, depth searchDepth) bool {
 	if !g.synchronizes() {
 		return false
@@ -167,6 +167,9 @@ func (g *Group) synchronized(me, earlier stamp, space Space, depth searchDepth) 
 		g.SlowSteps++
 	}
 	c := g.checker
+	if space == Global && c.root.orders(earlier, &c.clock) {
+		return true
+	}
 	lane := uint64(me & c.clock.laneMask / laneUnit)
 	size, other := c.launch.SubGroupSize, uint64(earlier&c.clock.laneMask/laneUnit)
 	if earlier >= g.start && other/size == lane/size {

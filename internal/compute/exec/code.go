@@ -78,6 +78,7 @@ type block struct {
 	code      []instruction
 	steps     uint64
 	gate      ir.Scope // the lanes that must all arrive before it runs; Active if it need not wait
+	root      bool     // it starts with a root barrier
 	edges     []edge
 	cond      register
 	condValue *ir.Value
@@ -194,6 +195,9 @@ func (g *generator) block(b *ir.Block) {
 	*out = block{index: b.Index, steps: 1, gate: ir.Active, site: g.site(b.Place)}
 	if len(b.Code) > 0 && !g.Lockstep && g.Lanes > 1 {
 		out.gate = b.Code[0].Gate()
+	}
+	if len(b.Code) > 0 && b.Code[0].IsRootBarrier() {
+		out.gate, out.root = ir.WorkGroup, true
 	}
 	for _, v := range b.Code {
 		if v.IsResult() {

@@ -42,7 +42,7 @@ func (c *code) survey(b *ir.Block, uses []int32) {
 	}
 	c.estimate = min(c.estimate+steps, minPartSteps)
 	c.noteConduct(b)
-	if polls(b) || c.conduct.Observable || ordered {
+	if polls(b) || c.RootBarriers || c.conduct.Observable || ordered {
 		c.serial.Store(true)
 	}
 }

@@ -30,6 +30,7 @@ type run struct {
 	// steps counts from the last time that a batch finished, so that work-groups which wait
 	// for each other for ever share one budget.
 	steps, budget uint64
+	openedRoots   uint64 // the root barriers that all work-groups have reached
 	failed        bool
 	abandon       *atomic.Bool // tells the parts of a split launch to stop; otherwise nil
 	postponed     uint64       // the atomics that a part has left for its end
@@ -111,6 +112,7 @@ func (r *run) runGroups(m *machine) {
 				m = other
 				return true
 			})
+			r.checkRoot(waiting)
 		}
 	}
 	r.gatherCounts(m)
@@ -132,13 +134,19 @@ func (r *run) advance(m *machine) bool {
 
 func (r *run) beginMore(waiting []*machine) []*machine {
 	for range len(waiting)/2 + 1 {
-		if r.next < r.end && len(waiting)*r.slots <= maxSlots && r.checker.HasRoomBeside(len(waiting)) {
+		if r.next < r.end && r.hasRoomBeside(waiting) {
 			m := r.newMachine()
 			m.begin()
 			waiting = append(waiting, m)
 		}
 	}
 	return waiting
+}
+
+// hasRoomBeside reports whether another work-group can begin. Those of a cooperative launch all must,
+// however much memory that takes.
+func (r *run) hasRoomBeside(waiting []*machine) bool {
+	return (len(waiting)*r.slots <= maxSlots || r.launch.Cooperative) && r.checker.HasRoomBeside(len(waiting))
 }
 
 // supply fills the row of a value that is fixed for the launch.

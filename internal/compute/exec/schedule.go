@@ -33,6 +33,10 @@ type schedule struct {
 	parked  []waiting // at a barrier or collective, until the other lanes arrive
 	polling []waiting // in a polling loop, until no other lane can run
 
+	// awaitedRoot is the number, from 1, of the root barrier that the work-group waits at, or 0.
+	// While it waits, stepsSoFar has those that count towards its budget.
+	awaitedRoot, stepsSoFar uint64
+
 	iterations, turns int
 	stalls            int  // times that the batch has yielded to others
 	tried             bool // a lane has run alone and has come back to poll
@@ -61,9 +65,13 @@ func (m *machine) run() (over bool) {
 		case n > 0:
 			next := m.ready[n-1]
 			m.ready = m.ready[:n-1]
-			if m.arrive(&next) {
-				m.proceed(next)
+			if !m.arrive(&next) {
+				continue
 			}
+			if next.block.root && !m.passesRoot(next) {
+				return false
+			}
+			m.proceed(next)
 		case len(m.polling) > 0:
 			if m.tryOne() {
 				continue

@@ -15,6 +15,9 @@ import (
 	"github.com/urmock/urmock/internal/device/launch"
 )
 
+//go:generate go run ../clc/spv testdata/calls.cl
+//go:generate go run ../clc/spv -options=-O2 testdata/calls_optimised.cl
+
 // verdictLaunch is the launch that testdata/verdicts.cl describes.
 func (d device) verdictLaunch() *launch.Launch {
 	l := d.linear(32, 16, pointer(d.buffer(1024, make([]byte, 1024))), pointer(d.buffer(1024, nil)), value([]byte{1, 0, 0, 0}))
@@ -41,7 +44,7 @@ func TestVerdictsAlone(t *testing.T) {
 func TestVerdicts(t *testing.T) {
 	for _, name := range []string{
 		"verdicts", "verdicts_optimised", "ordering", "ordering_optimised", "legacy", "legacy_optimised",
-		"undefined", "undefined_optimised", "arithmetic",
+		"undefined", "undefined_optimised", "arithmetic", "calls", "calls_optimised",
 	} {
 		source, err := os.ReadFile("testdata/" + strings.TrimSuffix(name, "_optimised") + ".cl")
 		require.NoError(t, err)
@@ -64,7 +67,7 @@ func TestVerdicts(t *testing.T) {
 					require.Equal(t, map[finding.Kind]bool{finding.Kind(kind): true}, kinds(out), out.Findings)
 					assert.ErrorContains(t, out.Findings[0], text)
 				}
-				assert.Equal(t, kind == "hang", out.Failed)
+				assert.Equal(t, kind == "hang" || kind == "panic", out.Failed)
 				assert.Equal(t, out.Findings, d.run(kernel, d.verdictLaunch()).Findings, "a second launch")
 
 				d = build(t, module)

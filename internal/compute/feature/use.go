@@ -83,11 +83,12 @@ func (s search) in(f *spirv.Function) (first *path) {
 }
 
 func (s search) at(v *spirv.Value) *path {
-	if v.Op == spirv.OpFunctionCall && len(v.Callee.Blocks) > 0 {
-		if inner := s.in(v.Callee); inner != nil {
+	for _, callee := range v.Callees() {
+		if inner := s.in(callee); inner != nil {
 			return &path{v, inner, inner.hasLine}
 		}
-	} else if s.feature.isUsedBy(v) {
+	}
+	if (v.Op != spirv.OpFunctionCall || len(v.Callee.Blocks) == 0) && s.feature.isUsedBy(v) {
 		return &path{at: v, hasLine: v.Frames()[0].Line != 0}
 	}
 	return nil

@@ -38,7 +38,7 @@ const (
 	Forget     // a Variable, which becomes uninitialised
 	CheckIndex // an index, which must be below Imm
 	Fence      // memory semantics
-	Barrier    // memory semantics; a [Scope]
+	Barrier    // memory semantics; a [Scope], and Imm may be [AcrossGroups]
 	Collective // value and, for a Shuffle, the source lane; a *[CollectiveOp]
 	Call       // any; a [Print], [Geometry], [Image], [Annotation], [Assertion], [Trap], [Joint] or [Pause]
 )
@@ -198,6 +198,13 @@ const (
 	// Active is whichever work-items of a sub-group execute the instruction together.
 	Active
 )
+
+// AcrossGroups marks a barrier of the work-group as a root barrier, which also waits for all other
+// work-groups of the launch.
+const AcrossGroups = 1
+
+// IsRootBarrier reports whether v is a barrier across all work-groups.
+func (v *Value) IsRootBarrier() bool { return v.Op == Barrier && v.Imm == AcrossGroups }
 
 // CollectiveOp describes a Collective.
 type CollectiveOp struct {

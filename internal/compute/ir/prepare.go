@@ -27,7 +27,9 @@ type Plan struct {
 	Lockstep bool
 	// Signals is set if an atomic may decide a branch, as when work-items wait for each other.
 	Signals bool
-	Traits  check.Traits
+	// RootBarriers is set if work-groups may wait for each other at a barrier.
+	RootBarriers bool
+	Traits       check.Traits
 	// Variables are the variables that were not promoted to values.
 	Variables []*Value
 
@@ -85,7 +87,7 @@ func (f *Func) Prepare(groupSize, together int, batching Batching) (*Plan, error
 	p.findAwaited(f)
 	polls := p.findPolling(f, used)
 	joining, batching := batching&Joining != 0, batching&^Joining
-	apart := batching != Singly && !polls && !p.Traits.Acquires && !f.Unoptimized
+	apart := batching != Singly && !polls && !p.Traits.Acquires && !p.RootBarriers && !f.Unoptimized
 	p.Independent, p.Joinable = apart && !cooperates, apart && cooperates && p.canJoin(f)
 	if p.Independent || p.Joinable && joining {
 		p.Groups = together
@@ -145,6 +147,7 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 			a := v.Access()
 			a.MaybeUnused = a.MaybeUnused || a.Partial && !used[v.ID]
 		case Barrier, Collective:
+			p.RootBarriers = p.RootBarriers || v.IsRootBarrier()
 			p.Traits.Barriers, cooperates = true, true
 			orders = orders || v.Op == Barrier || v.Gate() == WorkGroup
 		case Call:

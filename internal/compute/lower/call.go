@@ -3,6 +3,7 @@ package lower
 import (
 	"strings"
 
+	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/itt"
@@ -31,19 +32,54 @@ func (l *lowerer) call(v *spirv.Value) value {
 	if provide := provider(v.Callee); provide != nil {
 		return provide(l, v)
 	}
+	return l.callFunction(v, v.Callee, v.Args)
+}
+
+// callIndirect translates a call through a pointer into a test for each function that it may lead to.
+func (l *lowerer) callIndirect(v *spirv.Value) value {
+	pointer, arms := l.scalar(v.Args[0]), new(frame)
+	for _, f := range v.Callees() {
+		matches, next := l.NewBlock(), l.NewBlock()
+		l.branch(l.With(alu.Equal, pointer, v.AddressOf(f)), matches, next)
+		l.Block = matches
+		arms.results = append(arms.results, l.callFunction(v, f, v.Args[1:]))
+		arms.returns, l.Block = append(arms.returns, l.Block), next
+	}
+	l.when(l.With(alu.Equal, pointer, 0), func() { l.Emit(ir.Call, 0, ir.Trap("a work-item called a null pointer")) })
+	l.Emit(ir.Call, 0, ir.Trap("a work-item called through a pointer that leads to no function of its type in the program, "+
+		"as one that the host has made does"))
+	return l.joinReturns(arms, v.Type)
+}
+
+// callFunction translates the instruction v as a call of f.
+func (l *lowerer) callFunction(v *spirv.Value, f *spirv.Function, operands []*spirv.Value) value {
+	args := make([]value, len(operands))
+	for i, operand := range operands {
+		args[i] = l.value(operand)
+	}
+	if l.stack.cycles[f] != 0 {
+		return l.callRecursive(f, args)
+	}
 	// An entry point that only forwards its arguments never uses them again, so they need no
 	// copy.
 	forwards := l.Place.Caller == nil && len(v.Block.Function.Blocks) == 1 && len(v.Block.Instructions) == 2
-	args := make([]value, len(v.Args))
-	for i, param := range v.Callee.Params {
-		args[i] = l.value(v.Args[i])
-		if !forwards && param.Type.Kind == spirv.KindPointer && param.Has(spirv.FunctionParameterAttributeByVal) {
-			own, t := one(l.private(param, l.Place)), param.Type.Elem
-			l.copy(own, args[i], l.Const(64, uint64(t.Size)), ir.Alignments{1, 1}, uint64(t.Align))
+	for i, param := range f.Params {
+		if !forwards && isByValue(param) {
+			own := one(l.private(param, l.Place))
+			l.copyWhole(own, args[i], param.Type.Elem)
 			args[i] = own
 		}
 	}
-	return l.inline(v.Callee, args)
+	return l.inline(f, args)
+}
+
+// isByValue reports whether a parameter points to a copy of its argument.
+func isByValue(param *spirv.Value) bool {
+	return param.Type.Kind == spirv.KindPointer && param.Has(spirv.FunctionParameterAttributeByVal)
+}
+
+func (l *lowerer) copyWhole(dst, src value, t *spirv.Type) {
+	l.copy(dst, src, l.Const(64, uint64(t.Size)), ir.Alignments{1, 1}, uint64(t.Align))
 }
 
 func (l *lowerer) assertion(v *spirv.Value) value {

@@ -13,7 +13,11 @@ import (
 func (l *lowerer) group(v *spirv.Value) (value, bool) {
 	switch v.Op {
 	case spirv.OpControlBarrier, spirv.OpControlBarrierWaitINTEL:
-		l.barrier(l.scope(v), l.scalar(v.Args[2]))
+		if l.scalar(v.Args[0]).IsConst(uint64(spirv.ScopeDevice)) {
+			l.barrier(ir.WorkGroup, l.scalar(v.Args[2])).Imm = ir.AcrossGroups
+		} else {
+			l.barrier(l.scope(v), l.scalar(v.Args[2]))
+		}
 	case spirv.OpControlBarrierArriveINTEL: // a split barrier may do all its waiting in the second half
 	case spirv.OpGroupAsyncCopy:
 		return one(l.asyncCopy(v)), true
@@ -49,11 +53,11 @@ func (l *lowerer) scope(v *spirv.Value) ir.Scope {
 	return ir.SubGroup
 }
 
-func (l *lowerer) barrier(scope ir.Scope, semantics *ir.Value) {
+func (l *lowerer) barrier(scope ir.Scope, semantics *ir.Value) *ir.Value {
 	if l.Rules.BarriersOrderGlobal {
 		semantics = l.With(alu.Or, semantics, uint64(spirv.MemorySemanticsCrossWorkgroupMemory))
 	}
-	l.Emit(ir.Barrier, 0, scope, semantics)
+	return l.Emit(ir.Barrier, 0, scope, semantics)
 }
 
 // meet emits a collective that synchronises the work-items of a sub-group that reach it

@@ -67,6 +67,7 @@ type lowerer struct {
 	entry   ir.Builder // for code that runs before the kernel's own
 	globals map[*spirv.Value]value
 	frame   *frame
+	stack   callStack
 	size    int
 
 	neverSet *memory.Origin
@@ -75,11 +76,12 @@ type lowerer struct {
 	mirrors  map[*ir.Storage]*ir.Value
 }
 
-// frame is one inlined call.
+// frame is one inlined call, or the one translation of a recursive function.
 type frame struct {
-	values []value
-	heads  []*ir.Block
-	from   map[*ir.Block]*spirv.Block // the SPIR-V block that each branch ends
+	routine *routine // nil unless it is the latter
+	values  []value
+	heads   []*ir.Block
+	from    map[*ir.Block]*spirv.Block // the SPIR-V block that each branch ends
 	// returns holds the blocks that end in a return, and results what each returns.
 	returns []*ir.Block
 	results []value
@@ -102,7 +104,7 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	for i, param := range k.Function.Params {
 		args[i] = l.argument(i, k.ParamName(i), param)
 	}
-	l.flusher = newFlusher(k)
+	l.flusher, l.stack.cycles = newFlusher(k), k.Cycles()
 	l.inline(k.Function, args)
 	l.AtomicsOrder = config.Rules.AtomicsOrder
 	if config.Probed {
@@ -149,6 +151,9 @@ func (l *lowerer) value(v *spirv.Value) value {
 	if v.Block == nil {
 		return l.global(v)
 	}
+	if l.frame.routine.keeps(v) {
+		return l.recorded(v)
+	}
 	found := l.frame.values[v.Index]
 	if len(found.parts) != v.Type.Scalars {
 		l.unsupported("a value is used before it is computed")
@@ -185,10 +190,13 @@ func one(v *ir.Value) value { return value{parts: []*ir.Value{v}} }
 
 // inline translates a function into the current block, and leaves the builder
 // where it returns.
-func (l *lowerer) inline(f *spirv.Function, args []value) value {
+func (l *lowerer) inline(f *spirv.Function, args []value) value { return l.body(f, args, nil) }
+
+// body is [lowerer.inline], or finds the arguments on the stack if the function is a routine.
+func (l *lowerer) body(f *spirv.Function, args []value, r *routine) value {
 	outer, call := l.frame, l.Place
 	l.grow(f.NumValues)
-	fr := &frame{values: make([]value, f.NumValues), heads: []*ir.Block{l.Block}}
+	fr := &frame{routine: r, values: make([]value, f.NumValues), heads: []*ir.Block{l.Block}}
 	l.frame = fr
 	copy(fr.values, args)
 	for range f.Blocks[1:] {
@@ -207,6 +215,7 @@ func (l *lowerer) inline(f *spirv.Function, args []value) value {
 				l.terminator(v)
 			} else {
 				fr.values[v.Index] = l.checked(v, l.flushing(v))
+				l.record(v, fr.values[v.Index])
 			}
 		}
 	}
@@ -337,6 +346,10 @@ func (l *lowerer) instruction(v *spirv.Value) value {
 		return l.build(v.Type, func(_ int, bits uint8) *ir.Value { return l.NewPhi(l.Block, bits) })
 	case spirv.OpFunctionCall:
 		return l.call(v)
+	case spirv.OpFunctionPointerCallINTEL:
+		return l.callIndirect(v)
+	case spirv.OpConstantFunctionPointerINTEL:
+		return one(l.Const(64, v.AddressOf(v.Callee)))
 	case spirv.OpExtInst:
 		return l.standard(v)
 	case spirv.OpAssumeTrueKHR, spirv.OpSubgroupBlockPrefetchINTEL:

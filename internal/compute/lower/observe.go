@@ -19,7 +19,7 @@ func (l *lowerer) observe() {
 		mirror := l.mirrors[note.Mirror]
 		switch v := note.Value; {
 		case v == nil:
-		case v.Block != nil && len(l.frame.values[v.Index].parts) != v.Type.Scalars:
+		case v.Block != nil && len(l.frame.values[v.Index].parts) != v.Type.Scalars && !l.frame.routine.keeps(v):
 			note.Tag = 0 // Optimisers may leave a binding ahead of its value.
 		default:
 			l.store(one(l.Displace(mirror, 8)), v.Type, l.parts(v), ir.Access{})

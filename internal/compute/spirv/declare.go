@@ -70,7 +70,7 @@ func (r *reader) readGlobal(v *Value, operands []uint32) error {
 	case op >= OpSpecConstantTrue && op <= OpSpecConstant:
 		v.Op -= OpSpecConstantTrue - OpConstantTrue
 		r.specialize(v)
-	case op != OpUndef && (op < OpConstantTrue || op > OpConstantNull) && !op.foldable():
+	case op != OpUndef && op != OpConstantFunctionPointerINTEL && (op < OpConstantTrue || op > OpConstantNull) && !op.foldable():
 		return fmt.Errorf("%s is not supported at module scope", op)
 	}
 	return nil

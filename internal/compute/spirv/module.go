@@ -17,7 +17,7 @@
 //     and composite instructions have the kind and lanes that the result calls for.
 //   - Indexes into composites, structs and shuffles are in range, and loads, stores,
 //     copies, atomics and access chains are given pointers.
-//   - Calls do not recurse, and constants refer to themselves only through a variable.
+//   - Constants refer to themselves only through a variable.
 //
 // The operand types of other instructions are left to the consumer, and so is
 // dominance, which real compilers' output does not always respect in its order.
@@ -73,9 +73,10 @@ type Module struct {
 	// SpecSizes gives the bytes in each specialization constant, by its SpecId.
 	SpecSizes map[uint32]int
 
-	sources []source
-	extents map[*Value]extent // of the constants that have operands
-	faults  map[*Value]error  // why a module-scope value cannot be used
+	addressable *addressable
+	sources     []source
+	extents     map[*Value]extent // of the constants that have operands
+	faults      map[*Value]error  // why a module-scope value cannot be used
 }
 
 // source is one binary with the values given to its specialization constants.
@@ -211,6 +212,7 @@ func build(sources []source) (*Module, error) {
 		r.verifyDeclarations()
 		r.readBodies()
 	}
+	m.resolveIndirectCalls(readers)
 	if err := m.checkInitialValues(); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import "fmt"
 
 // Needs is everything that a kernel can reach.
 type Needs struct {
-	// Functions have callees ahead of their callers, so the kernel's own comes last.
+	// Functions have callees ahead of their callers, unless they recurse. The kernel's own comes last.
 	Functions []*Function
 	// Values are those at module scope. A constant follows its operands, but a variable
 	// may come ahead of its initializer, which can hold its address.
@@ -12,7 +12,7 @@ type Needs struct {
 }
 
 // Reach returns what the kernel needs, or the first reason why it cannot be run:
-// an unresolved import, recursion, or something invalid or unsupported.
+// an unresolved import, or something invalid or unsupported.
 //
 // A function for which provided returns true is the caller's to implement: it is
 // neither looked into nor listed. Provided may be nil.
@@ -52,10 +52,8 @@ func (w *walk) function(f *Function, depth int) error {
 	switch p := w.progress[f.index]; {
 	case depth+max(int(p.height), 1)-1 > maxCallDepth:
 		return fmt.Errorf("calls nest deeper than the limit of %d", maxCallDepth)
-	case p.height > 0:
-		return nil
 	case p.started:
-		return fmt.Errorf("function %s is recursive, which kernels may not be", Demangle(f.Name))
+		return nil
 	case f.err != nil:
 		return f.locate(f.err)
 	case len(f.Blocks) == 0:
@@ -116,7 +114,7 @@ func (f *Function) noteUses() {
 					f.globals = append(f.globals, arg)
 				}
 			}
-			if v.Callee != nil {
+			if v.Op == OpFunctionCall {
 				f.callees = append(f.callees, v.Callee)
 			}
 		}

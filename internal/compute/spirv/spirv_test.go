@@ -220,7 +220,6 @@ func TestFaultsWaitUntilAKernelNeedsThem(t *testing.T) {
 		"OpCompositeExtract has operands":     op(spirv.OpCompositeExtract, u32, 30, splat, 2),
 		"OpVectorShuffle has operands":        op(spirv.OpVectorShuffle, vector, 30, splat, splat, 0, 4),
 		"OpFunctionCall has operands":         op(spirv.OpFunctionCall, void, 30, entry, one),
-		"is recursive":                        op(spirv.OpFunctionCall, void, 30, faulty),
 		"lacks a predecessor":                 op(spirv.OpPhi, u32, 30),
 		"which its function does not compute": op(spirv.OpCopyObject, u32, 30, 60),
 		"a branch leaves its function":        slices.Concat(op(spirv.OpBranch, start), op(spirv.OpLabel, 30)),

@@ -12,6 +12,7 @@ type unit struct {
 	ids             []entity
 	decorationLinks []decorationLink // entry 0 is unused
 	sources         []uint32         // the positions of its OpSources
+	addressable     *addressable     // shared by the units of a module
 }
 
 // class is what an id stands for.

@@ -72,8 +72,11 @@ func wellTyped(v *Value) bool {
 	case OpReturnValue:
 		return all(v.Args, v.Block.Function.Result.like)
 	case OpFunctionCall:
-		return v.Type.like(v.Callee.Result) &&
-			slices.EqualFunc(v.Args, v.Callee.Params, func(arg, param *Value) bool { return arg.Type.like(param.Type) })
+		return v.Callee.takes(v.Args, v.Type)
+	case OpFunctionPointerCallINTEL:
+		return len(v.Args) > 0 && pointers.has(v.Args[0].Type)
+	case OpConstantFunctionPointerINTEL:
+		return pointers.has(v.Type)
 	}
 	return memoryWellTyped(v) && compositeWellTyped(v)
 }

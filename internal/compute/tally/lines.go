@@ -177,8 +177,8 @@ func (x *index) traitsOf(f *spirv.Function, known map[*spirv.Function]lineTraits
 	for _, b := range f.Blocks {
 		for _, v := range b.Instructions {
 			t.any, t.own = t.any || v.HasLine(), t.own || len(x.frames(v)) > 0
-			if v.Callee != nil {
-				below := x.traitsOf(v.Callee, known)
+			for _, callee := range v.Callees() {
+				below := x.traitsOf(callee, known)
 				t.any, t.own = t.any || below.any, t.own || below.own
 			}
 		}

@@ -144,6 +144,8 @@ type Launch struct {
 	SeesParts bool
 	// Resident is how many work-groups the device holds at once. Zero means any number.
 	Resident uint64
+	// Cooperative is set if the work-groups may wait for each other at a barrier.
+	Cooperative bool
 	// WhyNoAtomics, if not nil, says why the device cannot access a block atomically, or returns
 	// "" if it can.
 	WhyNoAtomics func(*memory.Block) string

@@ -1,0 +1,96 @@
+// Recursive kernels, in the form of verdicts.cl.
+#define KERNEL(name) kernel void name(global uint *zeros, global uint *fresh, uint one)
+#define G ((uint)get_global_id(0))
+#define CHECK(ok) do { if (!(ok)) printf("line %d failed\n", __LINE__); } while (0)
+#define APART __attribute__((noinline))
+
+APART uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+
+// expect: clean
+KERNEL(each_work_item_has_its_own_depth) {
+  uint a = 0, b = 1;
+  for (uint i = 0; i < G % 11; i++) {
+    b += a;
+    a = b - a;
+  }
+  CHECK(fibonacci(G % 11) == a);
+  CHECK(fibonacci(6 * one) == 8);
+}
+
+uint male(uint n);
+APART uint female(uint n) { return n == 0 ? 1 : n - male(female(n - 1)); }
+APART uint male(uint n) { return n == 0 ? 0 : n - female(male(n - 1)); }
+// This cycle calls the other.
+APART uint sum_of_males(uint n) { return n == 0 ? 0 : 3 * sum_of_males(n - 1) + male(n); }
+
+// expect: clean
+KERNEL(functions_call_each_other) {
+  const uint females[] = {1, 1, 2, 2, 3, 3, 4, 5};
+  CHECK(female(G % 8) == females[G % 8]);
+  CHECK(sum_of_males(4 * one) == 17);
+}
+
+typedef struct { uint values[5]; } Row;
+
+APART Row raise(Row row, uint depth, private uint *calls) {
+  uint below = 0;
+  row.values[depth] += depth;
+  for (uint i = 0; i < depth; i++)
+    row.values[depth] += raise(row, i, &below).values[i];
+  *calls += below + 1;
+  return row;
+}
+
+// expect: clean
+KERNEL(each_call_has_its_own_variables) {
+  Row row = {{G, G, G, G, G}};
+  uint calls = 0;
+  Row raised = raise(row, 3 * one, &calls);
+  CHECK(raised.values[3] == 8 * G + 7 && raised.values[2] == G && row.values[3] == G && calls == 8);
+}
+
+APART void halve(local uint *sums, uint width) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (width == 0)
+    return;
+  if (get_local_id(0) < width)
+    sums[get_local_id(0)] += sums[get_local_id(0) + width];
+  halve(sums, width / 2);
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// expect: clean
+KERNEL(barriers_in_recursion) {
+  local uint sums[16];
+  sums[get_local_id(0)] = get_local_id(0);
+  halve(sums, 8 * one);
+  CHECK(sums[0] == 120);
+}
+
+APART uint steps(uint n) {
+  volatile uint ballast[1024];
+  ballast[n % 1024] = n;
+  return n == 1 ? 0 : 3 * steps(n + 2) ^ ballast[n % 1024];
+}
+
+// expect: panic recursion has overflowed
+KERNEL(never_ends) { zeros[G] = steps(2 * one); }
+
+APART uint forgetful(uint n) {
+  volatile uint set_once;
+  if (n == 2)
+    set_once = 1;
+  return n == 0 ? set_once : 3 * forgetful(n - 1) ^ n;
+}
+
+// expect: uninitialized private variable
+KERNEL(a_call_does_not_inherit_a_variable) { zeros[G] = forgetful(2 * one); }
+
+APART void mark(global uint *words, uint n) {
+  if (n > 0)
+    mark(words, n - 1);
+  words[n] = G;
+}
+
+// expect: data-race
+KERNEL(races_in_recursion) { mark(zeros, one); }

@@ -1,0 +1,219 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/urmock/urmock/internal/compute/alu"
+	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/memory"
+)
+
+// Functions that call each other cannot be inlined. So they are translated once for each call that
+// enters their cycle, and the calls within it become jumps. As in a machine's own code, each call
+// has a record on a stack in private memory, with its variables, the values that outlive a block
+// or a call, and the place to return to.
+
+// stackBytes is the size of each work-item's stack.
+const stackBytes = 64 << 10
+
+// word is the size of the stack pointer, and of the place to return to that starts each record.
+const word = 8
+
+// callStack is the state for translating recursive calls.
+type callStack struct {
+	cycles map[*spirv.Function]int
+	// These are private variables, and nil until needed. The pointer holds the offset in memory
+	// of the running routine's record.
+	memory, pointer *ir.Value
+	// running is the routine whose record is on top, or nil.
+	running *routine
+}
+
+// cycle is one translation of some functions that call each other.
+type cycle struct {
+	number   int
+	routines []*routine
+}
+
+// routine is a function of a cycle.
+type routine struct {
+	*spirv.Function
+	cycle *cycle
+	entry *ir.Block
+	// returns are the blocks that follow its calls. A record holds an index into them.
+	returns []*ir.Block
+	result  *ir.Value // the private variable in which it leaves that
+	// offsets says where the record has each value. For a variable, and for a parameter that is
+	// passed by value, it has what that points to.
+	offsets map[*spirv.Value]uint64
+	size    uint64
+}
+
+// keeps reports whether the record has a place for a value. The routine may be nil.
+func (r *routine) keeps(v *spirv.Value) bool { return r != nil && r.offsets[v] != 0 }
+
+// isInRecord reports whether a value is a pointer into its function's record.
+func isInRecord(v *spirv.Value) bool {
+	return v.Op == spirv.OpVariable || v.Op == spirv.OpFunctionParameter && isByValue(v)
+}
+
+func (l *lowerer) routineFor(c *cycle, f *spirv.Function) *routine {
+	if i := slices.IndexFunc(c.routines, func(r *routine) bool { return r.Function == f }); i >= 0 {
+		return c.routines[i]
+	}
+	r := &routine{Function: f, cycle: c, entry: l.NewBlock(), offsets: map[*spirv.Value]uint64{}, size: word}
+	r.result = l.hidden(uint64(f.Result.Size), "the result of a call")
+	for _, v := range slices.Concat(f.Params, l.outliving(r)) {
+		t := v.Type
+		if isInRecord(v) {
+			t = t.Elem
+		}
+		if !r.keeps(v) {
+			r.offsets[v] = alignUp(r.size, uint64(t.Align))
+			r.size = r.offsets[v] + uint64(t.Size)
+		}
+	}
+	const widestAlignment = 16
+	r.size, c.routines = alignUp(r.size, widestAlignment), append(c.routines, r)
+	return r
+}
+
+func alignUp(n, alignment uint64) uint64 { return (n + alignment - 1) / alignment * alignment }
+
+// outliving returns a routine's variables, and the values that are used in another block than
+// their own, or after a call that may run the routine again.
+func (l *lowerer) outliving(r *routine) (values []*spirv.Value) {
+	for _, b := range r.Blocks {
+		fresh := map[*spirv.Value]bool{}
+		for _, v := range b.Instructions {
+			for _, arg := range v.Args {
+				if arg.Block != nil && !fresh[arg] {
+					values = append(values, arg)
+				}
+			}
+			if slices.ContainsFunc(v.Callees(), func(f *spirv.Function) bool { return l.stack.cycles[f] == r.cycle.number }) {
+				clear(fresh)
+			}
+			fresh[v] = true
+			if v.Op == spirv.OpVariable {
+				values = append(values, v)
+			}
+		}
+	}
+	return values
+}
+
+// hidden returns a private variable that the module does not have.
+func (l *lowerer) hidden(size uint64, name memory.Label) *ir.Value {
+	return l.variable(&ir.Storage{Space: check.Private, Size: size, Param: -1, Owner: name})
+}
+
+func (l *lowerer) loadWord(address *ir.Value) *ir.Value {
+	return l.Emit(ir.Load, 8*word, &ir.Access{Size: word}, address)
+}
+
+func (l *lowerer) storeWord(address, x *ir.Value) {
+	l.Emit(ir.Store, 0, &ir.Access{Size: word}, address, x)
+}
+
+// inRecord returns the address of an offset in the record on top of the stack.
+func (l *lowerer) inRecord(offset uint64) *ir.Value {
+	return l.Displace(l.Offset(l.stack.memory, l.loadWord(l.stack.pointer), 1), offset)
+}
+
+// callRecursive translates a call of a function that is in a cycle.
+func (l *lowerer) callRecursive(f *spirv.Function, args []value) value {
+	s := &l.stack
+	if s.memory == nil {
+		s.memory, s.pointer = l.hidden(stackBytes, "the call stack"), l.hidden(word, "the stack pointer")
+		l.atEntry(func() { l.storeWord(s.pointer, l.Const(64, 0)) })
+	}
+	var below uint64
+	c := &cycle{number: s.cycles[f]}
+	if s.running != nil {
+		below = s.running.size
+		if s.running.cycle.number == c.number {
+			c = s.running.cycle
+		}
+	}
+	enters := len(c.routines) == 0
+	r, after := l.routineFor(c, f), l.NewBlock()
+	l.push(r, below, args)
+	l.storeWord(l.inRecord(0), l.Const(64, uint64(len(r.returns))))
+	r.returns = append(r.returns, after)
+	l.branch(nil, r.entry, r.entry)
+	if enters {
+		l.translateCycle(c)
+	}
+	l.Block = after
+	l.storeWord(s.pointer, l.With(alu.Sub, l.loadWord(s.pointer), below))
+	return l.load(one(r.result), f.Result, ir.Access{})
+}
+
+// push makes a record for a routine, above one of the given size, and puts the arguments in it.
+func (l *lowerer) push(r *routine, below uint64, args []value) {
+	start := l.With(alu.Add, l.loadWord(l.stack.pointer), below)
+	fits, overflows := l.NewBlock(), l.NewBlock()
+	l.branch(l.With(alu.ULess, l.With(alu.Add, start, r.size), stackBytes+1), fits, overflows)
+	l.Block = overflows
+	l.Emit(ir.Call, 0, ir.Trap(fmt.Sprintf("recursion has overflowed the work-item's stack of %d bytes", stackBytes)))
+	l.Block = fits
+	l.storeWord(l.stack.pointer, start)
+	for i, param := range r.Params {
+		if slot := one(l.inRecord(r.offsets[param])); isInRecord(param) {
+			l.copyWhole(slot, args[i], param.Type.Elem)
+		} else {
+			l.store(slot, param.Type, args[i].parts, ir.Access{})
+		}
+	}
+}
+
+// translateCycle translates the routines of a cycle, as calls add them, and then their returns.
+func (l *lowerer) translateCycle(c *cycle) {
+	outer := l.stack.running
+	var exits []*ir.Block
+	for i := 0; i < len(c.routines); i++ { //nolint:intrange // The list grows as it is read.
+		r := c.routines[i]
+		l.stack.running, l.Block = r, r.entry
+		result := l.body(r.Function, nil, r)
+		l.store(one(r.result), r.Result, result.parts, ir.Access{})
+		exits = append(exits, l.Block)
+	}
+	l.stack.running = outer
+	for i, r := range c.routines {
+		l.Block = exits[i]
+		place := l.loadWord(l.inRecord(0))
+		for index, after := range r.returns {
+			next := l.NewBlock()
+			l.branch(l.With(alu.Equal, place, uint64(index)), after, next)
+			l.Block = next
+		}
+		l.Emit(ir.Call, 0, ir.Trap("a write past the end of a private variable has damaged the work-item's stack"))
+	}
+}
+
+// recorded returns a value that the running routine keeps in its record.
+func (l *lowerer) recorded(v *spirv.Value) value {
+	slot := one(l.inRecord(l.frame.routine.offsets[v]))
+	if isInRecord(v) {
+		return slot
+	}
+	return l.load(slot, v.Type, ir.Access{})
+}
+
+// record keeps the result of an instruction in its routine's record, if it has a place there.
+func (l *lowerer) record(v *spirv.Value, result value) {
+	if !l.frame.routine.keeps(v) {
+		return
+	}
+	slot := one(l.inRecord(l.frame.routine.offsets[v]))
+	if v.Op == spirv.OpVariable {
+		// The variable that was made as for an inlined call holds its first value, or none.
+		l.copyWhole(slot, result, v.Type.Elem)
+		return
+	}
+	l.store(slot, v.Type, result.parts, ir.Access{})
+}
