@@ -2,143 +2,121 @@ package sim
 
 import (
 	"cmp"
-	"sync"
-	"sync/atomic"
+	"slices"
 
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
 
-// hardware is a machine's adapter, platforms and root devices, made on first use.
-// One adapter serves every back end, as the loader takes only one from a library.
-type hardware struct {
-	once      sync.Once
-	adapter   adapter
-	platforms []*platform
-	// failure is the error of a device filter. If it is set, there are no platforms.
-	failure error
-	// first is the first device, or a hidden one if the profile shows none.
-	first *device
-
-	// peers holds the pairs in which the first device may access the memory of the second. It
-	// is guarded by Machine.mu.
-	peers map[[2]*silicon]bool
-
-	rules atomic.Pointer[rules]
-	// lastTimestamp is the latest answer of DeviceGetGlobalTimestamps.
-	lastTimestamp atomic.Uint64
-}
-
+// adapter serves the platforms of one backend. Loaders number devices within an adapter, so
+// this decides what a selector such as "opencl:0" means.
 type adapter struct {
 	object
 
 	// The fields are guarded by Machine.mu.
-	log       ur.LoggerCallback
-	logLevel  ur.LoggerLevel
-	lastError string
-	lastCode  ur.Result
-	latest    refusal
-	onRefusal func(fn ur.Function, code ur.Result, reason string)
+	log      ur.LoggerCallback
+	logLevel ur.LoggerLevel
 }
 
-// installed returns the machine's hardware.
-func (m *Machine) installed() *hardware {
-	hw := &m.hardware
-	hw.once.Do(func() {
-		pin[ur.Adapter](m, &hw.adapter)
-		hw.adapter.Release() // only AdapterGet adds references to it
-		var visible []*profile.Platform
-		visible, hw.failure = m.config.visible()
-		for _, described := range visible {
-			p := m.installPlatform(described)
-			hw.platforms = append(hw.platforms, p)
-			if hw.first == nil && len(p.devices) > 0 {
-				hw.first = p.devices[0]
-			}
-		}
-		if hw.first == nil {
-			hw.first = m.installPlatform(profile.Default().Platforms()[0]).devices[0]
-		}
-	})
-	return hw
+func (m *Machine) installAdapter() {
+	a := new(adapter)
+	pin[ur.Adapter](m, a)
+	a.Release() // only AdapterGet adds references to it
+	m.hardware.adapters = append(m.hardware.adapters, a)
 }
 
-func (c *Config) visible() (_ []*profile.Platform, err error) {
-	p := cmp.Or(c.Profile, profile.Default())
-	for _, filter := range c.Filters {
-		p, err = filter(p)
-		if err != nil {
-			return nil, err
-		}
+func (m *Machine) installMissingAdapters() {
+	for needed := len(m.hardware.backends()); len(m.hardware.adapters) < needed; {
+		m.installAdapter()
 	}
-	return p.Platforms(), nil
-}
-
-// pin gives v a handle that belongs to the machine.
-func pin[H handles.Typed](m *Machine, v value) {
-	add[H](m, v, nil)
-	v.base().Pin()
 }
 
 func (m *Machine) adapter(fn ur.Function, h ur.Adapter) (*adapter, error) {
 	return lookup(m, fn, h, func(*Machine, *handles.Object) *adapter { return new(adapter) })
 }
 
-// refusal is a call that failed, with the reason if there is more to say than its code.
-type refusal struct {
-	fn     ur.Function
-	code   ur.Result
-	reason string
-}
-
-// Explain implements [ur.Explainer]. A reason becomes the adapter's last error, and
-// goes to its logger.
-func (m *Machine) Explain(fn ur.Function, code ur.Result, reason string) {
-	message := fn.String() + ": " + reason
-	a := &m.installed().adapter
-	m.mu.Lock()
-	a.latest = (refusal{fn, code, reason})
-	if reason != "" {
-		a.lastError, a.lastCode = message, code
-	}
-	log, level, onRefusal := a.log, a.logLevel, a.onRefusal
-	m.mu.Unlock()
-	if onRefusal != nil && reason != "" {
-		onRefusal(fn, code, reason)
-	}
-	if log != nil && level <= ur.LoggerLevelError && reason != "" {
-		log(ur.LoggerLevelError, message)
-	}
-}
-
-// WatchRefusals has watch called for each call that the machine refuses with a reason.
-func (f friends) WatchRefusals(watch func(fn ur.Function, code ur.Result, reason string)) {
+// ShareAdapters has backends share one adapter from now on if as gives the same for them. Those
+// that share one already go on doing so. Call it before the adapters are listed.
+func (f friends) ShareAdapters(as func(ur.Backend) ur.Backend) {
+	sharing := &f.machine.hardware.sharing
 	f.machine.mu.Lock()
 	defer f.machine.mu.Unlock()
-	f.machine.hardware.adapter.onRefusal = watch
-}
-
-// TakeReason returns why a call to fn has just failed with err, or "" if the machine has
-// nothing to add. It returns each reason only once, so that it is not later attached to a
-// hook's error.
-func (f friends) TakeReason(fn ur.Function, err error) (reason string) {
-	latest := &f.machine.hardware.adapter.latest
-	f.machine.mu.Lock()
-	defer f.machine.mu.Unlock()
-	if latest.fn == fn && latest.code == ur.ResultOf(err) {
-		reason, *latest = latest.reason, refusal{}
+	both := as
+	if earlier := sharing.Load(); earlier != nil {
+		both = func(b ur.Backend) ur.Backend { return as((*earlier)(b)) }
 	}
-	return reason
+	sharing.Store(&both)
 }
 
-// AdapterGet implements [ur.API].
+// servedAs returns the backend whose adapter serves a platform.
+func (hw *hardware) servedAs(p *platform) ur.Backend {
+	if as := hw.sharing.Load(); as != nil {
+		return (*as)(p.described.Backend())
+	}
+	return p.described.Backend()
+}
+
+// backends returns those that need an adapter, in the order of their first platforms.
+func (hw *hardware) backends() (backends []ur.Backend) {
+	for _, p := range hw.platforms {
+		if b := hw.servedAs(p); !slices.Contains(backends, b) {
+			backends = append(backends, b)
+		}
+	}
+	return backends
+}
+
+// adapterFor returns the adapter that serves a platform, or the first for a hidden backend.
+func (hw *hardware) adapterFor(p *platform) *adapter {
+	return hw.adapters[max(0, slices.Index(hw.backends(), hw.servedAs(p)))]
+}
+
+// platformsOf returns the platforms that an adapter serves. A dummy serves them all.
+func (hw *hardware) platformsOf(a *adapter) []*platform {
+	return slices.DeleteFunc(slices.Clone(hw.platforms), func(p *platform) bool { return !a.isDummy() && hw.adapterFor(p) != a })
+}
+
+// platformBehind returns the platform that an object belongs to, or nil if it names none. For an
+// adapter, that is the first which it serves.
+func (hw *hardware) platformBehind(o *handles.Object) *platform {
+	for ; o != nil; o = o.Parent() {
+		switch v := o.Value().(type) {
+		case *adapter:
+			if served := hw.platformsOf(v); len(served) > 0 {
+				return served[0]
+			}
+		case *platform:
+			return v
+		case *device:
+			return v.platform
+		case *context:
+			if len(v.devices) > 0 {
+				return v.devices[0].platform
+			}
+		}
+	}
+	return nil
+}
+
+// BackendOf returns the backend that an object belongs to. For one that is gone or belongs to
+// none, it is that of the first device.
+func (f friends) BackendOf(h handles.Handle) ur.Backend {
+	hw := f.machine.installed()
+	return cmp.Or(hw.platformBehind(f.machine.table.Find(h)), hw.first.platform).described.Backend()
+}
+
+// AdapterGet implements [ur.API]. There is an adapter for each backend, and one on a machine
+// with no platform.
 func (m *Machine) AdapterGet() ([]ur.Adapter, error) {
-	a := &m.installed().adapter
-	a.TryRetain()
+	hw := m.installed()
+	list := make([]ur.Adapter, max(1, len(hw.backends())))
+	for i := range list {
+		hw.adapters[i].TryRetain()
+		list[i] = ur.Adapter(hw.adapters[i].Handle())
+	}
 	m.orphans.Store(nil)
-	return []ur.Adapter{ur.Adapter(a.Handle())}, nil
+	return list, nil
 }
 
 // AdapterRetain implements [ur.API].
@@ -149,13 +127,24 @@ func (m *Machine) AdapterRelease(h ur.Adapter) error {
 	if err := release(m, ur.FunctionAdapterRelease, h); err != nil {
 		return err
 	}
-	if a := &m.installed().adapter; a.Handle() == handles.Handle(h) && a.RefCount() == 0 {
-		m.adapterReleased()
+	for _, a := range m.installed().adapters {
+		if a.Handle() == handles.Handle(h) && a.RefCount() == 0 {
+			m.adapterReleased(a)
+		}
 	}
 	return nil
 }
 
-// AdapterGetInfo implements [ur.API]. The back end is that of the first device.
+// wasLastFor reports whether an adapter that has just lost its references was the last that
+// could serve an object.
+func (hw *hardware) wasLastFor(a *adapter, o *handles.Object) bool {
+	if p := hw.platformBehind(o); p != nil {
+		return hw.adapterFor(p) == a
+	}
+	return !slices.ContainsFunc(hw.adapters, func(other *adapter) bool { return other.RefCount() > 0 })
+}
+
+// AdapterGetInfo implements [ur.API].
 func (m *Machine) AdapterGetInfo(h ur.Adapter, name ur.AdapterInfo, dst []byte) (int, error) {
 	a, err := m.adapter(ur.FunctionAdapterGetInfo, h)
 	if err != nil {
@@ -163,48 +152,11 @@ func (m *Machine) AdapterGetInfo(h ur.Adapter, name ur.AdapterInfo, dst []byte) 
 	}
 	switch name {
 	case ur.AdapterInfoBackend:
-		return m.defaultDevice().platform.described.Answer(ur.PlatformInfoBackend, dst)
+		return info.AdapterBackend.Put(dst, m.friends().BackendOf(handles.Handle(h)))
 	case ur.AdapterInfoReferenceCount:
 		return info.AdapterReferenceCount.Put(dst, a.refCount())
 	case ur.AdapterInfoVersion:
 		return info.AdapterVersion.Put(dst, 1)
 	}
 	return 0, ur.ErrUnsupportedEnumeration
-}
-
-// AdapterGetLastError implements [ur.API]. It gives the latest error that the machine
-// had more to say about, on whichever goroutine, with that error's number as its code.
-func (m *Machine) AdapterGetLastError(h ur.Adapter) (message string, code int32, err error) {
-	a, err := m.adapter(ur.FunctionAdapterGetLastError, h)
-	if err != nil {
-		return "", 0, err
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return a.lastError, int32(a.lastCode), nil
-}
-
-// AdapterSetLoggerCallback implements [ur.API]. The logger is told of each error that
-// [Machine.AdapterGetLastError] would give.
-func (m *Machine) AdapterSetLoggerCallback(h ur.Adapter, log ur.LoggerCallback, level ur.LoggerLevel) error {
-	a, err := m.adapter(ur.FunctionAdapterSetLoggerCallback, h)
-	if err != nil {
-		return err
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	a.log, a.logLevel = log, level
-	return nil
-}
-
-// AdapterSetLoggerCallbackLevel implements [ur.API].
-func (m *Machine) AdapterSetLoggerCallbackLevel(h ur.Adapter, level ur.LoggerLevel) error {
-	a, err := m.adapter(ur.FunctionAdapterSetLoggerCallbackLevel, h)
-	if err != nil {
-		return err
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	a.logLevel = level
-	return nil
 }

@@ -19,13 +19,11 @@ import (
 
 func TestEnumeratesTheProfile(t *testing.T) {
 	s := newStage(t, profile.Multi().ForceGPU(1))
-	platforms := got(s.PlatformGet(s.adapter))
-	require.Len(t, platforms, 2)
-	assert.Equal(t, s.adapter, answerOf(s, platforms[1], info.PlatformAdapter))
-	assert.Empty(t, got(s.DeviceGet(platforms[1], ur.DeviceTypeGPU)))
-	cpus := got(s.DeviceGet(platforms[1], ur.DeviceTypeDefault))
+	openCL := got(s.PlatformGet(got(s.AdapterGet())[1]))[0]
+	assert.Empty(t, got(s.DeviceGet(openCL, ur.DeviceTypeGPU)))
+	cpus := got(s.DeviceGet(openCL, ur.DeviceTypeDefault))
 	require.Len(t, cpus, 1)
-	assert.Equal(t, platforms[1], answerOf(s, cpus[0], info.DevicePlatform))
+	assert.Equal(t, openCL, answerOf(s, cpus[0], info.DevicePlatform))
 
 	require.Len(t, s.devices, 1)
 	index, _ := got(s.machine.Describe(s.device)).GPUIndex()

@@ -48,14 +48,15 @@ func dummyPlatform(m *Machine, _ *handles.Object) *platform {
 
 // PlatformGet implements [ur.API].
 func (m *Machine) PlatformGet(h ur.Adapter) ([]ur.Platform, error) {
-	if _, err := m.adapter(ur.FunctionPlatformGet, h); err != nil {
+	a, err := m.adapter(ur.FunctionPlatformGet, h)
+	if err != nil {
 		return nil, err
 	}
 	hw := m.installed()
 	if hw.failure != nil {
 		return nil, hw.failure
 	}
-	platforms := hw.platforms
+	platforms := hw.platformsOf(a)
 	list := make([]ur.Platform, len(platforms))
 	for i, p := range platforms {
 		list[i] = ur.Platform(p.Handle())
@@ -72,7 +73,7 @@ func (m *Machine) PlatformGetInfo(h ur.Platform, name ur.PlatformInfo, dst []byt
 	case name != ur.PlatformInfoAdapter:
 		return p.described.Answer(name, dst)
 	}
-	owner := m.installed().adapter.Object
+	owner := m.installed().adapterFor(p).Object
 	if parent := p.Parent(); parent != nil && parent.Handle().Kind() == handles.Adapter {
 		owner = parent
 	}

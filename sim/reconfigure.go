@@ -75,6 +75,7 @@ func (f friends) SetProfile(p *profile.Profile) (restore func()) {
 		platforms = append(platforms, m.installPlatform(more))
 	}
 	assign(&changes, &hw.platforms, platforms)
+	m.installMissingAdapters()
 	if i := slices.IndexFunc(platforms, func(p *platform) bool { return len(p.devices) > 0 }); i >= 0 {
 		assign(&changes, &hw.first, platforms[i].devices[0])
 	}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"runtime"
 
@@ -76,13 +77,16 @@ func (c *core) runningCode() string {
 	return "kernel"
 }
 
-// adapterReleased is called when the adapter's last reference has gone. It reports the objects
+// adapterReleased is called when an adapter's last reference has gone. It reports its objects
 // that are still alive, and marks them so that later calls on them are reported too.
-func (m *Machine) adapterReleased() {
+func (m *Machine) adapterReleased(a *adapter) {
 	site, orphans := handles.Stack(), map[*handles.Object]handles.Site{}
+	if earlier := m.orphans.Load(); earlier != nil {
+		orphans = maps.Clone(*earlier)
+	}
 	var fresh []*handles.Object
 	for _, o := range m.table.Live() {
-		if _, ours := o.Value().(value); ours {
+		if _, ours := o.Value().(value); ours && m.hardware.wasLastFor(a, o) {
 			orphans[o] = site
 			if m.markLeaked(o) {
 				fresh = append(fresh, o)
@@ -110,7 +114,7 @@ func (m *Machine) markLeaked(o *handles.Object) bool {
 	return !known
 }
 
-// HasReportedLeak reports whether o was alive when the adapter's last reference went,
+// HasReportedLeak reports whether o was alive when its adapter's last reference went,
 // and so is part of a leak finding already.
 func (f friends) HasReportedLeak(o *handles.Object) bool {
 	f.machine.mu.Lock()
@@ -118,7 +122,7 @@ func (f friends) HasReportedLeak(o *handles.Object) bool {
 	return f.machine.leaked[o]
 }
 
-// checkAdapter reports a call on an object that has outlived the adapter. The call goes ahead,
+// checkAdapter reports a call on an object that has outlived its adapter. The call goes ahead,
 // so that one mistake does not cause others.
 func (m *Machine) checkAdapter(fn ur.Function, o *handles.Object) {
 	if orphans := m.orphans.Load(); orphans != nil {

@@ -38,13 +38,13 @@ type API interface {
 type AdapterAPI interface {
 	// AdapterGet is urAdapterGet. The caller must release adapters.
 	//
-	// The simulator has one adapter, which serves all platforms. Each call adds a reference to
-	// it.
+	// The simulator has an adapter for each backend, which serves its platforms. Each call adds
+	// a reference to each.
 	AdapterGet() ([]Adapter, error)
 	// AdapterRelease is urAdapterRelease.
 	//
-	// The simulator drops a reference. After the last one, each object that is still alive is a
-	// leak finding, and using it is a use-after-free finding.
+	// The simulator drops a reference. After the last one, each of the adapter's objects that is
+	// still alive is a leak finding, and using it is a use-after-free finding.
 	AdapterRelease(adapter Adapter) error
 	// AdapterRetain is urAdapterRetain.
 	//
@@ -54,17 +54,17 @@ type AdapterAPI interface {
 	// AdapterGetLastError is urAdapterGetLastError.
 	//
 	// The simulator returns the reason for the latest error that it had an explanation for,
-	// on any goroutine. The code is that error's number.
+	// on any goroutine and adapter. The code is that error's number.
 	AdapterGetLastError(adapter Adapter) (message string, code int32, err error)
 	// AdapterGetInfo is urAdapterGetInfo. It returns the size of the answer; a nil propValue asks for that alone.
 	//
-	// The simulator answers with the reference count, version 1, or the back end of the first
-	// device.
+	// The simulator answers with the reference count, version 1, or the backend of the adapter's
+	// platforms.
 	AdapterGetInfo(adapter Adapter, propName AdapterInfo, propValue []byte) (int, error)
 	// AdapterSetLoggerCallback is urAdapterSetLoggerCallback.
 	//
 	// The simulator calls the logger with the reason for each error that it can explain,
-	// unless the level hides errors. It logs nothing else.
+	// on any adapter, unless the level hides errors. It logs nothing else.
 	AdapterSetLoggerCallback(adapter Adapter, loggerCallback LoggerCallback, level LoggerLevel) error
 	// AdapterSetLoggerCallbackLevel is urAdapterSetLoggerCallbackLevel.
 	//

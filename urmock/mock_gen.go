@@ -1894,8 +1894,8 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 
 // AdapterGet is urAdapterGet.
 //
-// The simulator has one adapter, which serves all platforms. Each call adds a reference to
-// it.
+// The simulator has an adapter for each backend, which serves its platforms. Each call adds
+// a reference to each.
 func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 	if callbacks.Bypass(&m.On.AdapterGet.Point) {
 		adapters, err = m.backend.AdapterGet()
@@ -1917,8 +1917,8 @@ func (m *Mock) AdapterGet() (adapters []ur.Adapter, err error) {
 
 // AdapterRelease is urAdapterRelease.
 //
-// The simulator drops a reference. After the last one, each object that is still alive is a
-// leak finding, and using it is a use-after-free finding.
+// The simulator drops a reference. After the last one, each of the adapter's objects that is
+// still alive is a leak finding, and using it is a use-after-free finding.
 func (m *Mock) AdapterRelease(adapter ur.Adapter) (err error) {
 	if callbacks.Bypass(&m.On.AdapterRelease.Point) {
 		err = m.backend.AdapterRelease(adapter)
@@ -1959,7 +1959,7 @@ func (m *Mock) AdapterRetain(adapter ur.Adapter) (err error) {
 // AdapterGetLastError is urAdapterGetLastError.
 //
 // The simulator returns the reason for the latest error that it had an explanation for,
-// on any goroutine. The code is that error's number.
+// on any goroutine and adapter. The code is that error's number.
 func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int32, err error) {
 	if callbacks.Bypass(&m.On.AdapterGetLastError.Point) {
 		message, code, err = m.backend.AdapterGetLastError(adapter)
@@ -1978,8 +1978,8 @@ func (m *Mock) AdapterGetLastError(adapter ur.Adapter) (message string, code int
 
 // AdapterGetInfo is urAdapterGetInfo.
 //
-// The simulator answers with the reference count, version 1, or the back end of the first
-// device.
+// The simulator answers with the reference count, version 1, or the backend of the adapter's
+// platforms.
 func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.AdapterGetInfo.Point) {
 		propSize, err = m.backend.AdapterGetInfo(adapter, propName, propValue)
@@ -2002,7 +2002,7 @@ func (m *Mock) AdapterGetInfo(adapter ur.Adapter, propName ur.AdapterInfo, propV
 // AdapterSetLoggerCallback is urAdapterSetLoggerCallback.
 //
 // The simulator calls the logger with the reason for each error that it can explain,
-// unless the level hides errors. It logs nothing else.
+// on any adapter, unless the level hides errors. It logs nothing else.
 func (m *Mock) AdapterSetLoggerCallback(adapter ur.Adapter, loggerCallback ur.LoggerCallback, level ur.LoggerLevel) (err error) {
 	if callbacks.Bypass(&m.On.AdapterSetLoggerCallback.Point) {
 		err = m.backend.AdapterSetLoggerCallback(adapter, loggerCallback, level)

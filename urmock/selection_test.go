@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -17,7 +18,7 @@ func visibleDevices(t *testing.T, options ...urmock.Option) (names []string, err
 	m := urmock.New(t, append(options, urmock.WithProfile(profile.Multi()))...)
 	adapters, err := m.AdapterGet()
 	require.NoError(t, err)
-	platforms, failure := m.PlatformGet(adapters[0])
+	platforms, failure := front.PlatformsOf(m, adapters)
 	for _, platform := range platforms {
 		devices, err := m.DeviceGet(platform, ur.DeviceTypeAll)
 		require.NoError(t, err)

@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/urmock/urmock/internal/cabi/abi"
+	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -46,6 +47,9 @@ func urmockFillURTable(caller uintptr, version uint32, name *C.char, slots *C.en
 func meetLoader(caller uintptr) error {
 	path := host{}.Locate(caller).Module
 	urLoaderPath.Store(path)
+	if p := process(); p != nil {
+		runtimes.AdaptToLoader(p.Mock, host{}.Getenv)
+	}
 	module := abi.Module{
 		Revision: host{}.Getenv(abi.Variable),
 		File: func() []byte {

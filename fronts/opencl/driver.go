@@ -9,7 +9,6 @@
 package opencl
 
 import (
-	"cmp"
 	"sync"
 	"unsafe"
 
@@ -61,7 +60,7 @@ type Driver struct {
 	// slotOf is [Slot]. An entry point cannot call that directly, as the table's
 	// initialisation would then refer to itself.
 	slotOf   func(string) int
-	adapter  func() (ur.Adapter, error)
+	adapters func() ([]ur.Adapter, error)
 	compiler func() (*clc.Compiler, error)
 
 	// These hold what OpenCL can be asked about an object and UR cannot.
@@ -84,13 +83,7 @@ func New(mock *urmock.Mock, config Config) *Driver {
 		return compiler, err
 	})
 	d.cells.SetDispatch(config.Dispatch)
-	d.adapter = sync.OnceValues(func() (ur.Adapter, error) {
-		adapters, err := mock.AdapterGet()
-		if len(adapters) == 0 {
-			return 0, cmp.Or[error](err, cl.PlatformNotFoundKHR)
-		}
-		return adapters[0], nil
-	})
+	d.adapters = sync.OnceValues(mock.AdapterGet)
 	return d
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/fronts/opencl"
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
+	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi/interop"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -283,7 +284,7 @@ func TestSideBySideMappingsOfAnImageKeepBothWrites(t *testing.T) {
 
 func TestHandlesCrossToURAndBack(t *testing.T) {
 	r := newRig(t)
-	api := &interop.API{Mock: r.mock, Front: func() interop.Front { return r.Driver }}
+	api := &interop.API{Mock: r.mock, Front: func(handles.Handle) interop.Front { return r.Driver }}
 	adapters, err := api.AdapterGet()
 	require.NoError(t, err)
 	context, err := api.ContextCreateWithNativeHandle(ur.NativeHandle(r.context), adapters[0], nil, nil)

@@ -8,17 +8,18 @@ import (
 
 	"github.com/urmock/urmock/fronts/opencl/internal/cl"
 	"github.com/urmock/urmock/internal/cabi"
+	"github.com/urmock/urmock/internal/front"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
 )
 
 func (d *Driver) platforms() ([]ur.Platform, error) {
-	adapter, err := d.adapter()
+	adapters, err := d.adapters()
 	if err != nil {
 		return nil, err
 	}
-	platforms, err := d.mock.PlatformGet(adapter)
+	platforms, err := front.PlatformsOf(d.mock, adapters)
 	if err == nil && len(platforms) == 0 {
 		err = cl.PlatformNotFoundKHR
 	}

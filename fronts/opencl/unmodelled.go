@@ -90,9 +90,8 @@ func (d *Driver) reportIfOffered(use misuse.Phrase, word string) {
 	if claims == nil {
 		return
 	}
-	// Without an adapter there are no devices to claim anything.
-	adapter, _ := d.adapter()
-	platforms, _ := d.mock.PlatformGet(adapter)
+	// Without a platform there are no devices to claim anything.
+	platforms, _ := d.platforms()
 	var devices []ur.Device
 	for _, platform := range platforms {
 		more, _ := d.mock.DeviceGet(platform, ur.DeviceTypeAll)

@@ -127,8 +127,14 @@ func Ask[H handles.Typed, T any](q *Inquiry, object H, key info.Key[H, T]) (answ
 
 // Platforms returns the platforms of every adapter. It keeps the adapters, which never
 // leak, since a front's objects may live until the mock closes.
-func Platforms(api ur.API) (all []ur.Platform, err error) {
+func Platforms(api ur.API) ([]ur.Platform, error) {
 	adapters, err := api.AdapterGet()
+	all, failure := PlatformsOf(api, adapters)
+	return all, errors.Join(err, failure)
+}
+
+// PlatformsOf returns the platforms of some adapters.
+func PlatformsOf(api ur.API, adapters []ur.Adapter) (all []ur.Platform, err error) {
 	for _, adapter := range adapters {
 		platforms, failure := api.PlatformGet(adapter)
 		all, err = append(all, platforms...), errors.Join(err, failure)

@@ -38,14 +38,15 @@ type queueDescriber interface{ DescribeQueue(*ur.QueueNativeDesc) }
 // API is a mock whose native handles are those of a front.
 type API struct {
 	*urmock.Mock
-	// Front returns the front for the machine's backend, or nil if there is none. It
-	// is only called once a native handle is needed.
-	Front func() Front
+	// Front returns the front for the backend that an object belongs to, or nil if there is
+	// none. It is only called once a native handle is needed.
+	Front func(of handles.Handle) Front
 }
 
-// export translates the results of a GetNativeHandle entry point.
-func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
-	other := a.Front()
+// export calls a GetNativeHandle entry point, and translates its result.
+func export[H handles.Typed](a *API, of H, get func(H) (ur.NativeHandle, error)) (ur.NativeHandle, error) {
+	h, err := get(of)
+	other := a.Front(handles.Handle(of))
 	if dummies, ok := other.(Dummies); ok {
 		return dummies.address(h), err
 	}
@@ -62,9 +63,10 @@ func (a *API) export(h ur.NativeHandle, err error) (ur.NativeHandle, error) {
 	return h, nil
 }
 
-// adopt calls a CreateWithNativeHandle entry point with the simulator's handle for native.
-func adopt[H handles.Typed](a *API, native ur.NativeHandle, owned bool, create func(ur.NativeHandle) (H, error)) (H, error) {
-	other := a.Front()
+// adopt calls a CreateWithNativeHandle entry point with the simulator's handle for native,
+// which belongs to the same backend as within.
+func adopt[H, W handles.Typed](a *API, within W, native ur.NativeHandle, owned bool, create func(ur.NativeHandle) (H, error)) (H, error) {
+	other := a.Front(handles.Handle(within))
 	if other == nil {
 		return create(native)
 	}

@@ -101,6 +101,14 @@ func (r *SYCL) adjustAnswers() {
 		}
 		return nil
 	})
+	// The runtime numbers devices within an adapter, so backends that look the same to it need one.
+	share := sync.OnceFunc(func() { friend.Of(r.mock.Sim).ShareAdapters(withSPIRV) })
+	r.mock.On.AdapterGet.Around(func(_ *ur.AdapterGetParams, next func() error) error {
+		if r.IsCalling() {
+			share()
+		}
+		return next()
+	})
 	adjust(&r.mock.On.AdapterGetInfo, func(call *ur.AdapterGetInfoParams) error {
 		if call.PropName == ur.AdapterInfoBackend {
 			r.claimSPIRV(call.PropValue)
@@ -151,9 +159,17 @@ func (r *SYCL) claimSPIRV(backend []byte) {
 		return // The call asked for the size.
 	}
 	own := ur.Backend(binary.NativeEndian.Uint32(backend))
-	if own != ur.BackendLevelZero && own != ur.BackendOpenCL && r.IsCalling() {
-		binary.NativeEndian.PutUint32(backend, uint32(ur.BackendOpenCL))
+	if own != withSPIRV(own) && r.IsCalling() {
+		binary.NativeEndian.PutUint32(backend, uint32(withSPIRV(own)))
 	}
+}
+
+// withSPIRV returns the backend that the runtime is shown in the place of another.
+func withSPIRV(own ur.Backend) ur.Backend {
+	if own == ur.BackendLevelZero {
+		return own
+	}
+	return ur.BackendOpenCL
 }
 
 // hintAtTargets passes on why a program's images were refused, which the SYCL

@@ -21,12 +21,12 @@ const (
 // is defined by what the simulator does, so its doc in extensions.yaml says that, and it needs a
 // note only for what is refused.
 var notes = map[string]string{
-	"urAdapterGet":                    "has one adapter, which serves all platforms. Each call adds a reference to it.",
+	"urAdapterGet":                    "has an adapter for each backend, which serves its platforms. Each call adds a reference to each.",
 	"urAdapterRetain":                 retains,
-	"urAdapterRelease":                "drops a reference. After the last one, each object that is still alive is a leak finding, and using it is a use-after-free finding.",
-	"urAdapterGetLastError":           "returns the reason for the latest error that it had an explanation for, on any goroutine. The code is that error's number.",
-	"urAdapterGetInfo":                "answers with the reference count, version 1, or the back end of the first device.",
-	"urAdapterSetLoggerCallback":      "calls the logger with the reason for each error that it can explain, unless the level hides errors. It logs nothing else.",
+	"urAdapterRelease":                "drops a reference. After the last one, each of the adapter's objects that is still alive is a leak finding, and using it is a use-after-free finding.",
+	"urAdapterGetLastError":           "returns the reason for the latest error that it had an explanation for, on any goroutine and adapter. The code is that error's number.",
+	"urAdapterGetInfo":                "answers with the reference count, version 1, or the backend of the adapter's platforms.",
+	"urAdapterSetLoggerCallback":      "calls the logger with the reason for each error that it can explain, on any adapter, unless the level hides errors. It logs nothing else.",
 	"urAdapterSetLoggerCallbackLevel": "changes the logger's level. It logs only errors, so a level above those silences it.",
 
 	"urPlatformGet":                    "lists the platforms of the profile, after any device filters. A filter that fails makes this call fail with its error.",
