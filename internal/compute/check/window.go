@@ -2,14 +2,20 @@ package check
 
 import "github.com/urmock/urmock/internal/compute/pattern"
 
-// Open follows a [Group.Load] or a [Group.Store] that has worked. If the lane's accesses to the
-// object cannot race, it opens a window for the instruction on the initialised bytes around the word.
+// MayHaveWindows reports whether accesses to an object need no check for races. It must follow a
+// [Group.Load] or a [Group.Store] that has worked.
+func (o *Object) MayHaveWindows() bool {
+	return o.store.direct && (o.Space == Private || o.store.cannotRace())
+}
+
+// Open opens a window for an instruction of one lane, on the initialised bytes around the word
+// that it has just accessed, if the object [Object.MayHaveWindows].
 //
 // The window is closed when any of those bytes may have changed their state. The caller must close
 // it before another lane uses it, and when the launch ends.
 func (g *Group) Open(window *pattern.Window, w *Word, kind Kind, lane int, o *Object, address uint64) {
 	s := o.store
-	if !s.direct || s.space != Private && !s.cannotRace() || !s.ready.Holds(wordSpan(o.offsetOf(lane, address), w.Size)) {
+	if !o.MayHaveWindows() || !s.ready.Holds(wordSpan(o.offsetOf(lane, address), w.Size)) {
 		return
 	}
 	first := int64(o.offsetOf(lane, o.Base))

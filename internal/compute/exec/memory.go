@@ -208,7 +208,7 @@ func (m *machine) load(in *instruction) {
 		defined = false
 	}
 	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Gather(v, m.wholeRow(in.d)) }, func(lane int) {
-		if !defined || !m.loadWord(in, lane) {
+		if !defined || !m.accessWord(in, lane) {
 			m.loadLane(in, lane)
 		}
 	})
@@ -253,37 +253,37 @@ func (m *machine) loadUniform(in *instruction) (done bool) {
 		return true
 	}
 	slowSteps := m.group.SlowSteps
-	if done := m.loadWord(in, m.firstLane()); !done || m.count == 1 {
+	if done := m.accessWord(in, m.firstLane()); !done || m.count == 1 {
 		return done
 	}
-	m.loadWord(in, m.lastLane())
+	m.accessWord(in, m.lastLane())
 	if m.group.SlowSteps != slowSteps {
 		for _, lane := range m.activeLanes()[1 : m.count-1] {
-			m.loadWord(in, lane)
+			m.accessWord(in, lane)
 		}
 	}
 	return true
 }
 
-// loadWord tries the checker's fast path for one lane whose operands are defined, and reports
-// whether it applied. So does storeWord.
-func (m *machine) loadWord(in *instruction, lane int) (done bool) {
-	o := m.cachedObject(in, m.get(in.x, lane))
+// accessWord tries the checker's fast path for a load or a store by one lane whose operands are
+// defined, and reports whether it applied.
+func (m *machine) accessWord(in *instruction, lane int) (done bool) {
+	root, address := m.get(in.x, lane), m.address(in, lane)
+	o := m.cachedObject(in, root)
 	if o == nil {
-		o = m.rootObject(in, m.get(in.x, lane))
+		o = m.rootObject(in, root)
 	}
-	if o != nil {
-		m.file[in.d.slot(lane)], done = m.group.Load(&in.word, lane, o, m.address(in, lane))
+	switch {
+	case o == nil:
+	case in.form == loading:
+		m.file[in.d.slot(lane)], done = m.group.Load(&in.word, lane, o, address)
+	default:
+		done = m.group.Store(&in.word, lane, o, address, m.get(in.args[3], lane))
+	}
+	if done && m.count == 1 && lane == m.loneLane && m.windows != nil && o.MayHaveWindows() {
+		m.offerWindow(in, lane, o, address)
 	}
 	return done
-}
-
-func (m *machine) storeWord(in *instruction, lane int) bool {
-	o := m.cachedObject(in, m.get(in.x, lane))
-	if o == nil {
-		o = m.rootObject(in, m.get(in.x, lane))
-	}
-	return o != nil && m.group.Store(&in.word, lane, o, m.address(in, lane), m.get(in.args[3], lane))
 }
 
 // scratch returns reusable buffers for n bytes and their origins.
@@ -340,7 +340,7 @@ func (m *machine) store(in *instruction) {
 	}
 	defined = defined && !undefinedValue
 	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Scatter(v, m.wholeRow(value)) }, func(lane int) {
-		if !defined || !m.storeWord(in, lane) {
+		if !defined || !m.accessWord(in, lane) {
 			m.storeLane(in, lane)
 		}
 	})

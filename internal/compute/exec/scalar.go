@@ -147,7 +147,7 @@ func (m *machine) runScalar(b *block) *block {
 		case in == nil:
 			m.spend(t.Cost+at.block.steps, at.block)
 			return m.branch(at.block)
-		case (in.form == loading || in.form == storing) && m.accessAlone(in, lane):
+		case (in.form == loading || in.form == storing) && m.accessWord(in, lane):
 		case in.hazard != nil: // Only the vector form can make a result undefined.
 			m.spend(t.Cost, at.block)
 			return m.finish(at.block, at.block.code[at.position:])
