@@ -1,6 +1,11 @@
 package check
 
-import "github.com/urmock/urmock/internal/compute/pattern"
+import (
+	"slices"
+
+	"github.com/urmock/urmock/internal/compute/pattern"
+	"github.com/urmock/urmock/internal/device/memory"
+)
 
 // Fence is the set of memory spaces that a barrier orders.
 type Fence uint8
@@ -36,9 +41,10 @@ type Group struct {
 	// Patterns finds the lanes and patterns of the group's rows. It outlives a launch.
 	Patterns pattern.Finder
 	// zeros is a scratch row, which is left as it was found.
-	zeros  []uint64
-	alike  []uint64       // a scratch bitmap of lanes
-	stored pattern.Access // the last row that was stored
+	zeros      []uint64
+	alike      []uint64       // a scratch bitmap of lanes
+	sparePages []*memory.Page // those of the last launch's variables, with the first on top
+	stored     pattern.Access // the last row that was stored
 
 	checker    *Checker
 	lanes      int
@@ -85,14 +91,31 @@ func (g *Group) Start(c *Checker, id uint64, lanes int) {
 		if o.Space == Global {
 			o = nil
 		} else {
-			o = o.instantiate(max(lanes, size), size) // a later group may be larger
+			o = o.instantiate(max(lanes, size), size, g.takeSparePage()) // a later group may be larger
 		}
 		g.variables = append(g.variables, o)
 	}
 }
 
 // Release forgets the launch, so that g can serve another.
-func (g *Group) Release() { *g = Group{Patterns: g.Patterns, zeros: g.zeros} }
+func (g *Group) Release() {
+	spare := g.sparePages[:0]
+	for _, o := range slices.Backward(g.variables) {
+		if o != nil {
+			spare = append(spare, o.store.whole)
+			o.store.release()
+			o.store = nil
+		}
+	}
+	*g = Group{Patterns: g.Patterns, zeros: g.zeros, sparePages: spare}
+}
+
+func (g *Group) takeSparePage() (page *memory.Page) {
+	if last := len(g.sparePages) - 1; last >= 0 {
+		page, g.sparePages = g.sparePages[last], g.sparePages[:last]
+	}
+	return page
+}
 
 func (g *Group) stamp(lane int, site Site) stamp {
 	return g.now + g.horizon(Global).laneOffset(lane) + stamp(site)

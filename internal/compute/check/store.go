@@ -66,9 +66,7 @@ func newStore(block *memory.Block, space Space) *store {
 // release gives up a store that nothing will use again.
 func (s *store) release() {
 	s.log.reset()
-	current := s.log.current
-	*s = store{}
-	s.log.current = current
+	*s = store{log: accessLog{current: s.log.current, irregular: s.log.irregular}}
 	spareStores.Put(s)
 }
 

@@ -28,8 +28,9 @@ func (g *Group) Variable(v Variable) *Object { return g.variables[v.index] }
 // localAlignment keeps each copy of a local variable aligned for the widest vector.
 const localAlignment = 128
 
-// instantiate makes the copies of a declared variable for a batch of lanes.
-func (o Object) instantiate(lanes, groupSize int) *Object {
+// instantiate makes the copies of a declared variable for a batch of lanes. It may take over the
+// memory of a spare page.
+func (o Object) instantiate(lanes, groupSize int, spare *memory.Page) *Object {
 	switch {
 	case o.Space == Private:
 		o.stride = pattern.Every(1, (o.Size+maxCell-1)&^(maxCell-1))
@@ -39,7 +40,7 @@ func (o Object) instantiate(lanes, groupSize int) *Object {
 	size := max(o.Size, o.stride.At(lanes))
 	o.view = memory.Scratch(size, o.owner).View()
 	o.store = newStore(o.view.Block, o.Space)
-	o.store.whole = memory.NewPage(size)
+	o.store.whole = memory.NewPage(size, spare)
 	o.store.data = o.store.whole.Data
 	o.forget(0, size)
 	return &o

@@ -9,21 +9,31 @@ import (
 // canJoin reports whether work-groups that cooperate could share a batch, provided that they stay in
 // lockstep. They must cooperate only through local memory and barriers of the whole group.
 //
-// Groups that write global memory before a barrier are left alone too. They mostly go on to read
-// what they wrote, and that is much cheaper to check where a barrier orders the whole batch.
+// Groups that may read what they wrote to global memory before a barrier are left alone too. That is
+// much cheaper to check where a barrier orders the whole batch.
 func (p *Plan) canJoin(f *Func) bool {
-	lastBarrier, firstWrite := -1, len(f.Blocks)
+	lastFence, loaded := -1, map[*Value]bool{}
 	for v := range f.Values {
 		switch {
 		case v.Op == Barrier && v.Gate() == WorkGroup && v.Args[0].Op == Const:
-			lastBarrier = max(lastBarrier, v.Block.Index)
+			if FenceOf(v.Args[0].Imm)&check.GlobalFence != 0 {
+				lastFence = max(lastFence, v.Block.Index)
+			}
 		case v.Op == Barrier || v.Op == Collective || v.Gate() != Active:
 			return false
-		case (v.Op == Store || v.Op == Copy) && p.root(v.Args[0]).Op != Variable:
-			firstWrite = min(firstWrite, earliestAfter(v.Block))
+		case v.Op == Load:
+			loaded[p.root(v.Args[0])] = true
 		}
 	}
-	return lastBarrier < firstWrite
+	for v := range f.Values {
+		if v.Op != Store && v.Op != Copy || earliestAfter(v.Block) > lastFence {
+			continue
+		}
+		if root := p.root(v.Args[0]); root.Op != Variable && (root.Block != nil || loaded[root]) {
+			return false
+		}
+	}
+	return true
 }
 
 // earliestAfter returns the index of the first block that may begin after one has run.

@@ -68,11 +68,11 @@ const (
 // IsTemporary reports whether the pattern is valid only until its [Finder] is next used.
 func (p *Pattern) IsTemporary() bool { return p.temporary }
 
-// CopyTo makes a temporary pattern outlast the next use of its [Finder], as another that is of no
-// more use. The copy is temporary too.
+// CopyTo makes a temporary pattern outlast the next use of its [Finder], in a zero Pattern or an earlier
+// copy. The copy is temporary too.
 func (p *Pattern) CopyTo(spare *Pattern) {
-	offsets := append(spare.offsets[:0], p.offsets[:p.known.Last+1]...)
-	*spare = Pattern{size: p.size, known: p.known, offsets: offsets, extent: p.extent, temporary: true}
+	spare.offsets = append(spare.offsets[:0], p.offsets[:p.known.Last+1]...)
+	spare.size, spare.known, spare.extent, spare.temporary = p.size, p.known, p.extent, true
 }
 
 // Size returns the size of each lane's word.

@@ -44,8 +44,14 @@ var freshBytes = sync.OnceValues(func() (data, marks []byte) {
 // a fresh block then needs only a few.
 var spareMarks = sync.Pool{New: func() any { return new([PageSize]byte) }}
 
-// NewPage returns a page of any size that is in no block.
-func NewPage(size uint64) *Page { return &Page{Data: make([]byte, size)} }
+// NewPage returns a page of any size that is in no block, with any bytes and marks. It may take over
+// the memory of a spare one, which may be nil.
+func NewPage(size uint64, spare *Page) *Page {
+	if spare != nil && uint64(cap(spare.Data)) >= size {
+		return &Page{Data: spare.Data[:size], Marks: spare.Marks[:size]}
+	}
+	return &Page{Data: make([]byte, size), Marks: make([]byte, size)}
+}
 
 // Page returns the page that holds an offset of a device or host block. It may
 // be changed only if write is set; one fetched earlier may then be stale.

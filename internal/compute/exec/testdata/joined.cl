@@ -66,6 +66,24 @@ KERNEL(leader) {
   out[G] = tile[L / 2];
 }
 
+// joined: clean
+KERNEL(output_in_turns) {
+  for (uint turn = 0; turn < 5; turn++) {
+    if (L >= turn) out[W * N + (L + turn) % N] = words[G] + turn;
+    barrier(ALL);
+  }
+}
+
+// joined: clean
+KERNEL(updates_between_local_barriers) {
+  for (uint turn = 0; turn < 3; turn++) {
+    tile[L] = words[G]++;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[G] += tile[N - 1 - L];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+
 // alone: clean
 KERNEL(uneven_barriers) {
   tile[L] = G;
@@ -90,6 +108,13 @@ KERNEL(barrier_between_groups) {
   uint x = words[W == 3 && L == 0 ? G - 1 : G];
   barrier(ALL);
   words[G] = x + 1;
+}
+
+// joined: data-race
+KERNEL(output_of_two_groups) {
+  out[G] = G;
+  barrier(ALL);
+  if (W == 3 && L == 0) out[G - 1] = 0;
 }
 
 // joined: data-race
