@@ -48,7 +48,7 @@ func (l *launchLine) Write(text []byte) (int, error) {
 
 func describeProgress(p launch.Progress) string {
 	const width = 16
-	return drawBar(labelFor(p.Kernel), uint64(p.Done), uint64(p.Groups), width) + " work-groups"
+	return drawBar(labelFor(p.Kernel), p.Done, p.Groups, width) + " work-groups"
 }
 
 // labelFor returns a kernel's name, cut to leave room for the counts. A module may put any bytes in

@@ -69,7 +69,7 @@ func (f linked) deferRelocations() error {
 	}
 	// The linker puts the relative relocations first, and counts them. If it has packed them
 	// instead, or this has been done before, there is no count.
-	start, size, count := entries[elf.DT_RELA], entries[elf.DT_RELASZ], entries[elf.DT_RELACOUNT]
+	start, size, count := entries[elf.DT_RELA], entries[elf.DT_RELASZ], entries[elf.DT_RELACOUNT] //nolint:misspell // It is ELF's name.
 	if start == nil || size == nil || count == nil {
 		return nil
 	}
