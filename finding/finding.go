@@ -121,6 +121,9 @@ type Frame struct {
 
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Source is set if a program passed the file's text as a string. It is the name that a coverage
+	// profile keeps that text under, as many such sources have the same File.
+	Source string `json:"source,omitempty"`
 	// Module is the path of the program or shared library that native code is in,
 	// and Address is where in it, as addr2line takes it.
 	Module  string `json:"module,omitempty"`

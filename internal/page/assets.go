@@ -29,7 +29,7 @@ var layout = sync.OnceValue(func() *template.Template {
 		"script": func() template.JS { return template.JS(script) },
 		"policy": func() string { return policy },
 		"count":  count,
-		"number": func(n uint64) string { return humanize.BigComma(new(big.Int).SetUint64(n)) },
+		"number": formatNumber,
 		"anchor": lineAnchor,
 	}).ParseFS(assets, "assets/*.html"))
 })
@@ -55,3 +55,5 @@ func digest(text string) string {
 func count(n int, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }
+
+func formatNumber(n uint64) string { return humanize.BigComma(new(big.Int).SetUint64(n)) }

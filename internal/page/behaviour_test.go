@@ -24,8 +24,8 @@ func TestTheKeyboardLeadsFromAFindingThroughTheTimeline(t *testing.T) {
 		b.press(kb.Tab)
 	}
 	b.press(kb.Enter)
-	assert.Regexp(t, `^USM_MEMCPY command 3 Finding 1: data-race races with paint on queue#1 time .* `+
-		`waits for USM_FILL on queue#1 enqueued by urEnqueueUSMMemcpy .* reads \[usm#1\[64\]\]`, b.text("#details"))
+	assert.Regexp(t, `^USM_MEMCPY command 3 Finding 1: data-race races with paint on queue#1 at .* `+
+		`waits for USM_FILL on queue#1 at 2 µs enqueued by urEnqueueUSMMemcpy .* reads \[usm#1\[64\]\]`, b.text("#details"))
 
 	b.press(kb.ArrowUp + kb.Home)
 	assert.Equal(t, "USM_FILL on queue#1", b.text("#spoken"))
@@ -111,7 +111,7 @@ func TestNamesAndSourceStayText(t *testing.T) {
 		assert.Contains(t, evaluate[string](b, `document.querySelector(%q).textContent`, selector), hostile, selector)
 	}
 	assert.Contains(t, evaluate[string](b, `document.title`), hostile)
-	b.click("#finding-2 [data-search]")
+	b.search(hostile)
 	assert.Equal(t, "2 matches", b.text("#matches"), "the mark and the kernel")
 	assert.Zero(t, b.count("img"))
 	assert.False(t, evaluate[bool](b, `"planted" in window`))
@@ -124,6 +124,7 @@ func TestEachResultHasItsOwnTimeline(t *testing.T) {
 	b.click(".plain button")
 	assert.Equal(t, "9 calls, 4 commands", b.text("#totals"))
 	assert.Empty(t, b.painted("bad"))
+	assert.Contains(t, b.text("#details"), "20 µs USM_FILL × 4")
 	b.click("#finding-1 [data-item]")
 	assert.Equal(t, "5 calls, 3 commands", b.text("#totals"))
 	assert.Equal(t, "paint on queue#1", b.text("#spoken"))
@@ -152,7 +153,7 @@ func TestAHundredThousandCommandsCostNoMoreToDrawThanFitOnTheScreen(t *testing.T
 
 // BenchmarkLargePage gives the processor time that the page's thread takes with 100,000 commands.
 func BenchmarkLargePage(b *testing.B) {
-	tab := open(b, pageOf(recorded("", manyCommands(100_000))))
+	tab := open(b, pageOf(recorded("small", manyCommands(1)), recorded("large", manyCommands(100_000))))
 	_, err := chromedp.Call(tab.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
 	require.NoError(b, err)
 	busy := func() (total time.Duration) {
@@ -172,12 +173,13 @@ func BenchmarkLargePage(b *testing.B) {
 		spent[name] += busy() - before
 	}
 	for b.Loop() {
-		measure("open", func() { tab.do(chromedp.Reload()) })
-		tab.do(chromedp.Focus(chromedp.CSS("#chart")))
+		tab.click(`[data-timeline="0"]`)
+		measure("load", func() { tab.click(`[data-timeline="1"]`) })
 		measure("select", func() { tab.press(kb.ArrowRight) })
 		measure("zoom", func() { tab.press("w") })
 		tab.search("")
 		measure("search", func() { tab.press("7") })
+		tab.press(kb.Escape)
 	}
 	for name, total := range spent {
 		b.ReportMetric(total.Seconds()*1000/float64(b.N), name+"-ms")

@@ -58,9 +58,9 @@ type lineView struct {
 	// State is "covered", "partial" or "missed", or empty for a line with no code.
 	State string
 	Hits  uint64
-	// Ways is how many ways of its branches were taken, and Taken says how often each was.
+	// Ways is how many ways of its branches were taken, and Taken says for each branch how often.
 	Ways   coverage.Share
-	Taken  string
+	Taken  []string
 	Counts []uint64
 	// Findings are those that point to the line.
 	Findings []*findingView
@@ -147,7 +147,7 @@ func pointersOf(findings []*findingView) map[coverage.Position][]pointer {
 	for _, f := range findings {
 		for _, note := range f.Notes {
 			if note.Main != nil {
-				at := coverage.Position{File: absolute(note.Main.File), Line: note.Main.Line}
+				at := coverage.Position{File: absolute(cmp.Or(note.Main.Source, note.Main.File)), Line: note.Main.Line}
 				pointers[at] = append(pointers[at], pointer{f, note.Main})
 			}
 		}
@@ -222,11 +222,13 @@ func (b *coverageBuilder) line(path string, index, number int, text string) line
 	}
 	v.Hits, v.Counts = line.Hits, b.columns(b.work[coverage.Position{File: path, Line: number}])
 	_, v.Ways = (&coverage.File{Lines: map[int]*coverage.Line{number: line}}).Covered()
-	var branches []string
 	for _, ways := range line.Branches {
-		branches = append(branches, strings.ReplaceAll(strings.Trim(fmt.Sprint(ways), "[]"), " ", " / "))
+		var taken []string
+		for _, times := range ways {
+			taken = append(taken, formatNumber(times))
+		}
+		v.Taken = append(v.Taken, strings.Join(taken, " / "))
 	}
-	v.Taken = strings.Join(branches, ", ")
 	switch {
 	case line.Hits == 0:
 		v.State = "missed"

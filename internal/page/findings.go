@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
@@ -19,6 +20,8 @@ type findingView struct { //nolint:errname // It is a report, as the type that i
 	// Timeline is nil unless the finding has one, and Links lead to what it involves there.
 	Timeline *timeline
 	Links    []link
+	// Traced has those of its objects that the timeline names. A front's own are in no trace.
+	Traced []string
 }
 
 // link leads to a command or a call of a timeline.
@@ -59,25 +62,36 @@ func (f *findingView) Times() int { return f.Repeats + 1 }
 
 func newFindingView(f Finding, number int, files *sources) *findingView {
 	v := &findingView{Finding: f, Number: number}
+	// The first two places are where it happened, as the two sides of a race are. Later ones are
+	// background, and get one line each.
+	const leading, context = 2, 2
+	placed := 0
 	for _, note := range f.Notes {
-		v.Notes = append(v.Notes, newNoteView(note, files))
+		if len(note.Stack) == 0 {
+			v.Notes = append(v.Notes, noteView{Text: note.Text})
+			continue
+		}
+		placed++
+		if placed <= leading {
+			v.Notes = append(v.Notes, newNoteView(note, files, context))
+		} else {
+			v.Notes = append(v.Notes, newNoteView(note, files, 0))
+		}
 	}
 	return v
 }
 
-func newNoteView(note finding.Note, files *sources) noteView {
+// newNoteView takes a note that has a stack, and the number of lines to show on each side of a frame.
+func newNoteView(note finding.Note, files *sources, context int) noteView {
 	// The callers further out are named without their source.
 	const excerpted = 8
 	v := noteView{Text: note.Text}
-	if len(note.Stack) == 0 {
-		return v
-	}
 	stack := make([]frameView, len(note.Stack))
 	for i, frame := range note.Stack {
 		place := finding.Frame{File: files.shortName(frame.File), Line: frame.Line, Module: frame.Module, Address: frame.Address}
 		stack[i] = frameView{Frame: frame, Place: place.String()}
 		if i < excerpted {
-			stack[i].Excerpt = excerpt(files.lines(frame.File), frame.Line)
+			stack[i].Excerpt = excerpt(files.lines(cmp.Or(frame.Source, frame.File)), frame.Line, context)
 		}
 	}
 	main := max(0, slices.IndexFunc(stack, func(f frameView) bool { return f.Excerpt != nil }))
@@ -89,8 +103,7 @@ func newNoteView(note finding.Note, files *sources) noteView {
 }
 
 // excerpt returns the lines around one, or nil if the text has no such line.
-func excerpt(lines []string, number int) (around []excerptLine) {
-	const context = 2
+func excerpt(lines []string, number, context int) (around []excerptLine) {
 	if number < 1 || number > len(lines) {
 		return nil
 	}

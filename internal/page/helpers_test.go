@@ -93,7 +93,7 @@ func hostilePage(t *testing.T) *page.Page {
 	result.Summary, result.Log, result.Remarks = hostile, hostile, []string{hostile}
 	frame := finding.Frame{File: source, Line: 1, Function: hostile}
 	result.Findings = append(result.Findings, page.Finding{Mark: hostile, Trace: result.Traces[0], Finding: finding.Finding{
-		Kind: hostile, Message: hostile, Objects: []string{hostile}, Notes: []finding.Note{{Text: hostile, Stack: []finding.Frame{frame, frame}}},
+		Kind: hostile, Message: hostile, Objects: []string{"usm#1", hostile}, Notes: []finding.Note{{Text: hostile, Stack: []finding.Frame{frame, frame}}},
 	}})
 	return &page.Page{
 		Title: hostile, Results: []page.Result{result, {Name: hostile, Outcome: page.Skipped, Summary: hostile}},

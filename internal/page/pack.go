@@ -126,7 +126,9 @@ func newColumns(items []item, places map[uint64]int) *columns {
 			}
 		}
 		for _, command := range it.enqueued {
-			c.Enqueues = append(c.Enqueues, places[command.ID], i)
+			if enqueued, known := places[command.ID]; known {
+				c.Enqueues = append(c.Enqueues, enqueued, i)
+			}
 		}
 		if it.Result != ur.Success {
 			c.Failed = append(c.Failed, i)

@@ -109,6 +109,18 @@ func TestABadTraceGivesNoPageAndACutOneANotice(t *testing.T) {
 	assert.NoFileExists(t, path)
 }
 
+func TestAFindingIsNotLinkedToACommandThatMayBeAnotherProcesses(t *testing.T) {
+	const command = `{"command":1,"kind":"USM_FILL","queue":"queue#1"}` + "\n"
+	pageWith := func(commands string) string {
+		p := pageOfTrace(traceHeader + commands + `{"end":true}`)
+		p.Results[0].Findings = []page.Finding{{Finding: finding.Finding{Commands: []uint64{1}}, Trace: p.Results[0].Traces[0]}}
+		return written(t, p)
+	}
+	assert.Contains(t, shown(pageWith(command)), "On the timeline USM_FILL on queue#1")
+	assert.NotContains(t, shown(pageWith(command+command)), "On the timeline")
+	assert.Contains(t, pageWith(command+command), "Several processes share this timeline")
+}
+
 // A trace may have been filtered or edited, so its calls and commands need not agree.
 func TestEveryRecordOfAnyTraceIsOnThePage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -62,8 +62,14 @@ func newTimeline(source *Trace, index int, findings []*findingView) (*timeline, 
 			places[it.Command.ID] = i
 		}
 	}
+	if len(places) < t.Commands {
+		t.Notice = "Several processes share this timeline, each with its own clock and numbers, so nothing is linked to their commands."
+		clear(places)
+	}
+	named := namedObjects(findings, records)
 	for _, f := range findings {
 		f.Timeline, f.Links = t, links(&f.Finding.Finding, items, places)
+		f.Traced = slices.DeleteFunc(slices.Clone(f.Objects), func(object string) bool { return !named[object] })
 	}
 	t.Data, err = pack(items, places, findings)
 	return t, err
@@ -102,6 +108,19 @@ func (t *timeline) read(all trace.Records) (records []*trace.Record, _ error) {
 		}
 	}
 	return records, nil
+}
+
+// namedObjects says which of the findings' objects some record names.
+func namedObjects(findings []*findingView, records []*trace.Record) map[string]bool {
+	named := map[string]bool{}
+	for _, f := range findings {
+		for _, object := range f.Objects {
+			if _, known := named[object]; !known {
+				named[object] = slices.ContainsFunc(records, func(r *trace.Record) bool { return r.Mentions(object) })
+			}
+		}
+	}
+	return named
 }
 
 // links returns the links to a finding's commands or, if it names none, to the call that it is about.

@@ -58,9 +58,7 @@ func newView(p *Page) (*view, error) {
 			v.Plain = append(v.Plain, shown)
 		}
 		if v.First == nil && len(shown.Timelines) > 0 {
-			v.First = slices.MaxFunc(shown.Timelines, func(a, b *timeline) int {
-				return cmp.Or(len(a.findings)-len(b.findings), a.Commands-b.Commands)
-			})
+			v.First = shown.mainTimeline()
 		}
 	}
 	v.Outcome, v.Headline = verdict(results)
@@ -99,6 +97,16 @@ func (v *view) addResult(r Result, alone bool) (*resultView, error) {
 		shown.Timelines, v.Timelines = append(shown.Timelines, t), append(v.Timelines, t)
 	}
 	return shown, nil
+}
+
+// mainTimeline returns the timeline of the first finding that has one, or else the busiest.
+func (r *resultView) mainTimeline() *timeline {
+	for _, f := range r.Findings {
+		if f.Timeline != nil {
+			return f.Timeline
+		}
+	}
+	return slices.MaxFunc(r.Timelines, func(a, b *timeline) int { return a.Commands - b.Commands })
 }
 
 // verdict sums up results that are sorted with the worst first.

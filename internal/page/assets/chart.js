@@ -1,6 +1,6 @@
 // The chart's view onto a trace, and how the pointer moves it. A place is a point on the axis.
 
-const COLORS = ["call", "enqueue", "wait", "kernel", "transfer", "other", "card", "inset", "line", "grid", "text", "quiet", "accent", "chosen", "bad"];
+const COLORS = ["call", "enqueue", "wait", "kernel", "transfer", "other", "card", "inset", "line", "grid", "text", "quiet", "accent", "chosen", "warn", "bad"];
 
 class Chart {
   /** onPick is called with the item that is clicked, or NONE. */
@@ -137,7 +137,13 @@ class Chart {
   itemAt({ offsetX, offsetY }) {
     const row = this.rows[Math.floor((offsetY - this.topOf(0)) / ROW)];
     if (!row || offsetY < HEADER || offsetX < GUTTER) return NONE;
-    const [item, distance] = this.nearest(row, this.placeOf(offsetX));
+    const place = this.placeOf(offsetX);
+    if (!this.axis.instants && row.timeless.length > 0) {
+      // One that takes no time is drawn on top, and could not be hit otherwise.
+      const [item, distance] = this.nearest({ items: row.timeless }, place);
+      if (distance * this.scale < 3) return item;
+    }
+    const [item, distance] = this.nearest(row, place);
     return distance * this.scale < 5 ? item : NONE;
   }
 

@@ -37,7 +37,7 @@ class Trace {
     this.findings = columns.findings ?? [];
     this.failed = new Set(columns.failed);
     this.raced = new Set(columns.raced);
-    this.flagged = new Set([...this.failed, ...this.raced, ...this.findings.flatMap((f) => f.items)]);
+    this.flagged = new Set([...this.raced, ...this.findings.flatMap((f) => f.items)]);
   }
 
   classOf(item) {

@@ -23,14 +23,32 @@ function withSearches(text) {
   return text.slice(0, 4000).split(/([a-z][a-z-]*#\d+)/).map((part, i) => (i % 2 ? element("button", { "data-search": part }, part) : part));
 }
 
+/** Returns what is shown while nothing is selected: the commands that took the most time. */
+function summarize(trace, commands) {
+  const totals = new Map();
+  for (const item of commands) {
+    const name = trace.nameOf(item);
+    if (!totals.has(name)) totals.set(name, { name, count: 0, time: 0 });
+    const total = totals.get(name);
+    total.count++;
+    total.time += trace.end[item] - trace.start[item];
+  }
+  const rows = [...totals.values()].sort((a, b) => b.time - a.time).slice(0, MAX_RELATED).flatMap(({ name, count, time }) => [
+    element("dt", {}, formatTime(time, time / 100)),
+    element("dd", {}, element("button", { "data-search": name }, name), ` × ${count.toLocaleString("en")}`),
+  ]);
+  const hint = element("p", { class: "quiet" }, "Select a call or a command to see its details.");
+  return rows.length > 0 ? [element("h3", {}, "Where the device's time went"), hint, element("dl", {}, ...rows)] : [hint];
+}
+
 function describe(trace, item, related) {
-  if (item === NONE) return [element("p", { class: "quiet" }, "Select a call or a command, in the chart or in the list, to see its details.")];
   const record = trace.fieldsOf(item);
   const { command: id, kernel } = Object.fromEntries(record);
   const rows = [];
   const add = (label, ...content) => rows.push(element("dt", {}, label), element("dd", {}, ...content));
+  const when = (other) => element("span", { class: "quiet" }, ` at ${formatTime(trace.start[other])}`);
   const addItems = (label, items) => {
-    const buttons = items.slice(0, MAX_RELATED).map((other) => element("button", { "data-item": other }, titleOf(trace, other)));
+    const buttons = items.slice(0, MAX_RELATED).map((other) => element("button", { "data-item": other }, titleOf(trace, other), when(other)));
     if (items.length > 0) add(label, ...buttons, items.length > MAX_RELATED ? `and ${items.length - MAX_RELATED} more` : "");
   };
   const [start, end] = [trace.start[item], trace.end[item]];

@@ -8,7 +8,7 @@ const MAX_ROWS_PER_QUEUE = 8;
  * several if its commands overlap. Also returns each item's row.
  */
 function arrangeRows(trace) {
-  const newRow = (label, detail) => ({ label, detail, items: [], flagged: [], matched: [], busyUntil: 0 });
+  const newRow = (label, detail) => ({ label, detail, items: [], timeless: [], failed: [], flagged: [], matched: [], busyUntil: 0 });
   const marks = newRow("marks", "");
   const host = newRow("host", "");
   const queues = new Map((trace.columns.queues ?? []).map((queue) => [queue, [newRow(queue.name, queue.device)]]));
@@ -22,6 +22,8 @@ function arrangeRows(trace) {
       row.busyUntil = trace.end[item];
     }
     row.items.push(item);
+    if (trace.end[item] === trace.start[item] && row !== marks) row.timeless.push(item);
+    if (trace.failed.has(item)) row.failed.push(item);
     if (trace.flagged.has(item)) row.flagged.push(item);
   }
   const { compare } = new Intl.Collator("en", { numeric: true });
@@ -53,7 +55,7 @@ function orderAxis(trace) {
     arrivals.push(x);
     let timeless = 0;
     while (end[item + timeless] === now && start[item + timeless] === now) timeless++;
-    for (const width = Math.min(0.25, 2 / timeless); timeless > 0; timeless--, item++) {
+    for (const width = Math.min(0.2, 0.8 / timeless); timeless > 0; timeless--, item++) {
       from[item] = x;
       to[item] = x += width;
     }

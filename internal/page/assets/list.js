@@ -82,16 +82,16 @@ class List {
     const { trace } = this;
     const item = this.itemAt(position);
     const fields = trace.fieldsOf(item).filter(([key]) => !SHOWN_ELSEWHERE.has(key));
-    const classes = [trace.classOf(item), trace.queueOf(item) ? "command" : "", trace.flagged.has(item) ? "flagged" : ""];
+    const classes = [trace.classOf(item), trace.queueOf(item) && "command", trace.failed.has(item) && "refused", trace.flagged.has(item) && "flagged"];
     const attributes = {
-      role: "option", id: `item-${item}`, class: classes.join(" "), "data-index": item,
+      role: "option", id: `item-${item}`, class: classes.filter(Boolean).join(" "), "data-index": item,
       "aria-selected": item === this.selected, "aria-posinset": position + 1, "aria-setsize": this.count,
     };
     return element("div", attributes,
       element("span", { class: "when" }, formatTime(trace.start[item], trace.start[item] / 1e5)),
       element("i", {}),
       element("span", { class: "name" }, trace.nameOf(item)),
-      element("span", { class: "quiet" }, fields.map((field) => field.join(": ")).join(", ").slice(0, 400)));
+      element("span", { class: "quiet" }, fields.map((field) => field.join(": ")).join(", ").replace(", → ", " → ").slice(0, 400)));
   }
 }
 

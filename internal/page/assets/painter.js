@@ -81,27 +81,37 @@ class Painter {
       const color = { mark: "chosen", call: isWide ? "grid" : "call" }[kind] ?? kind;
       this.box(color, left, top, right - left - (right - left > 4 ? 1 : 0), BAR);
       const x = Math.max(left, GUTTER) + 5;
-      if (right - x > 26) this.write("text", trace.nameOf(item), x, top + BAR / 2 + 1, right - x - 4);
+      if (right - x <= 26) return;
+      // With little room, calls would differ only in the part that is cut off.
+      const name = right - x < 150 && row.label === "host" ? trace.nameOf(item).replace(/^ur(Enqueue)?/, "") : trace.nameOf(item);
+      this.write("text", name, x, top + BAR / 2 + 1, right - x - 4);
     };
     pen.globalAlpha = chart.isSearching ? 0.25 : 1;
     each(row.items, bar);
+    // On the axis of time, the next item would hide one that takes none.
+    if (!chart.axis.instants) {
+      each(row.timeless, (item) => {
+        const { left, top } = this.boxOf(item);
+        if (trace.queueOf(item)) this.box(trace.classOf(item), left - 2, top - 3, 4, BAR + 6);
+        else this.box("call", left - 1, top, 1.5, BAR);
+      });
+    }
     pen.globalAlpha = 1;
     each(row.matched, (item) => {
       bar(item);
       const { left, right, top } = this.boxOf(item);
       this.box("accent", left, top + BAR + 1, Math.max(right - left - 1, 2), 3);
     });
+    each(row.failed, (item) => this.outline("warn", item, 0));
     each(row.flagged, (item) => this.outline("bad", item, 0));
   }
 
   outline(color, item, margin) {
     const { pen } = this;
     const { left, right, top } = this.boxOf(item);
-    pen.strokeStyle = this.colors[color];
-    pen.lineWidth = 2;
     pen.beginPath();
     pen.roundRect(left - margin, top - margin, Math.max(right - left - 1, 1) + 2 * margin, BAR + 2 * margin, 2 + margin);
-    pen.stroke();
+    this.stroke(color, 2, []);
   }
 
   dependencies() {
@@ -117,34 +127,51 @@ class Painter {
     if (arrows.length <= MAX_ARROWS) for (const [earlier, later] of arrows) this.arrow("quiet", earlier, later);
   }
 
-  /** Draws an arrow from the end of one item, or from where a call enqueued, to the start of another. */
+  /** Draws an arrow from the end of one command to the start of another that waited for it. */
   arrow(color, earlier, later) {
     const { pen } = this;
     const [a, b] = [this.boxOf(earlier), this.boxOf(later)];
-    const isCall = !this.trace.queueOf(earlier);
-    const [x, y] = isCall ? [a.left + Math.min(4, (a.right - a.left) / 2), a.top + BAR] : [a.right - 1, a.middle];
-    const bend = clamp((b.left - x) / 2, 14, 60);
-    pen.strokeStyle = pen.fillStyle = this.colors[color];
-    pen.lineWidth = color === "accent" ? 1.5 : 1;
-    pen.setLineDash(isCall ? [2, 3] : []);
+    const bend = clamp((b.left - a.right) / 2, 14, 60);
     pen.beginPath();
-    pen.moveTo(x, y);
-    if (isCall) pen.quadraticCurveTo(x, b.middle, b.left - 4, b.middle);
-    else pen.bezierCurveTo(x + bend, y, b.left - bend - 4, b.middle, b.left - 4, b.middle);
-    pen.stroke();
-    pen.setLineDash([]);
+    pen.moveTo(a.right - 1, a.middle);
+    pen.bezierCurveTo(a.right + bend, a.middle, b.left - bend - 4, b.middle, b.left - 4, b.middle);
+    this.stroke(color, color === "accent" ? 1.5 : 1, []);
     pen.beginPath();
     pen.moveTo(b.left, b.middle);
     pen.lineTo(b.left - 6, b.middle - 3.5);
     pen.lineTo(b.left - 6, b.middle + 3.5);
+    pen.fillStyle = this.colors[color];
     pen.fill();
+  }
+
+  /** Draws a line from a call to its command, between the rows. */
+  tether(call, command) {
+    const { pen } = this;
+    const [a, b] = [this.boxOf(call), this.boxOf(command)];
+    const [from, to] = [a, b].map(({ left, right }) => left + Math.min(4, (right - left) / 2));
+    pen.beginPath();
+    pen.moveTo(from, a.top + BAR);
+    pen.lineTo(from, b.top - 7);
+    pen.lineTo(to, b.top - 7);
+    pen.lineTo(to, b.top);
+    this.stroke("accent", 1.5, [2, 3]);
+  }
+
+  stroke(color, width, dashes) {
+    const { pen } = this;
+    pen.strokeStyle = this.colors[color];
+    pen.lineWidth = width;
+    pen.setLineDash(dashes);
+    pen.stroke();
   }
 
   selection() {
     const { selected, related } = this.chart;
     if (selected === NONE) return;
-    for (const item of [...related.waitsFor, ...related.enqueuedBy].slice(0, MAX_ARROWS)) this.arrow("accent", item, selected);
-    for (const item of [...related.awaitedBy, ...related.enqueues].slice(0, MAX_ARROWS)) this.arrow("accent", selected, item);
+    for (const item of related.waitsFor.slice(0, MAX_ARROWS)) this.arrow("accent", item, selected);
+    for (const item of related.awaitedBy.slice(0, MAX_ARROWS)) this.arrow("accent", selected, item);
+    for (const item of related.enqueuedBy) this.tether(item, selected);
+    for (const item of related.enqueues.slice(0, MAX_ARROWS)) this.tether(selected, item);
     this.outline("accent", selected, this.trace.flagged.has(selected) ? 2.5 : 0);
   }
 
@@ -157,9 +184,13 @@ class Painter {
     for (const { number, items, isPair } of this.trace.findings) {
       const points = items.map((item) => {
         const { left, right, top } = this.boxOf(item);
-        pins.set(item, (pins.get(item) ?? 0) + 1);
-        const end = left < chart.width ? Math.min(right, chart.width - 4) : right;
-        return { x: end - Math.min(9, (right - left) / 2) - 17 * (pins.get(item) - 1), y: top + 1 };
+        const earlierPins = pins.get(item) ?? 0;
+        pins.set(item, earlierPins + 1);
+        // The pins of a race face each other, which keeps its line off their names.
+        const isLater = isPair && chart.axis.from[item] >= Math.min(...items.map((side) => chart.axis.to[side]));
+        const x = isLater ? left + 17 * earlierPins : right - Math.min(9, (right - left) / 2) - 17 * earlierPins;
+        const isInView = right > GUTTER && left < chart.width;
+        return { x: isInView ? clamp(x, GUTTER + 8, chart.width - 8) : x, y: top - 1 };
       });
       if (isPair) this.race(...points);
       for (const { x, y } of points) this.pin(String(number), x, y);
@@ -171,15 +202,11 @@ class Painter {
   race(a, b) {
     const { pen } = this;
     const [x, y] = [(a.x + b.x) / 2, (a.y + b.y) / 2 - (a.y === b.y ? 8 : 0)];
-    pen.strokeStyle = this.colors.bad;
-    pen.lineWidth = 1.5;
-    pen.setLineDash([5, 3]);
     pen.beginPath();
     pen.moveTo(a.x, a.y);
     pen.lineTo(x, y);
     pen.lineTo(b.x, b.y);
-    pen.stroke();
-    pen.setLineDash([]);
+    this.stroke("bad", 1.5, [5, 3]);
     if (Math.abs(a.x - b.x) > 70) this.pin("race", x, y);
   }
 
@@ -240,7 +267,7 @@ class Painter {
     this.write("quiet", chart.axis.instants ? "not to scale" : "virtual time", 10, HEADER - 10, GUTTER);
     for (const { x, text } of ticks) {
       this.box("line", Math.round(x), HEADER - 16, 1, 16);
-      this.write("quiet", text, x + 5, HEADER - 10, 104);
+      if (x + 5 + pen.measureText(text).width < chart.width) this.write("quiet", text, x + 5, HEADER - 10, 104);
     }
     const [first, last] = chart.whole();
     const scale = (chart.width - GUTTER) / (last - first);
@@ -251,9 +278,9 @@ class Painter {
     this.eachShown(chart.matches, first, last, 1 / scale, (item) => strip("accent", item, 14, 3));
     this.eachShown(chart.flagged, first, last, 1 / scale, (item) => strip("bad", item, 6, 8));
     const left = pixel(chart.placeOf(GUTTER));
-    pen.strokeStyle = this.colors.quiet;
-    pen.lineWidth = 1;
-    pen.strokeRect(left + 0.5, 2.5, Math.max(3, pixel(chart.placeOf(chart.width)) - left - 1), OVERVIEW - 3);
+    pen.beginPath();
+    pen.rect(left + 0.5, 2.5, Math.max(3, pixel(chart.placeOf(chart.width)) - left - 1), OVERVIEW - 3);
+    this.stroke("quiet", 1, []);
   }
 }
 

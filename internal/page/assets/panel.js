@@ -52,7 +52,7 @@ class Panel {
     this.list.select(item);
     // The button that was pressed is about to go.
     if (byId("details").contains(document.activeElement)) byId("details").focus({ preventScroll: true });
-    byId("details").replaceChildren(...describe(trace, item, related));
+    byId("details").replaceChildren(...(item === NONE ? summarize(trace, this.chart.commands) : describe(trace, item, related)));
     byId("details").scrollTop = 0;
     byId("spoken").textContent = item === NONE ? "" : titleOf(trace, item);
   }
