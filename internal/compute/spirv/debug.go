@@ -58,6 +58,9 @@ func (v *Value) Frames() []finding.Frame {
 	if outermost := &frames[len(frames)-1]; outermost.Function == "" {
 		outermost.Function = Demangle(v.Block.Function.Name)
 	}
+	for i := range frames {
+		frames[i].Source = v.SourceName(frames[i].File)
+	}
 	return frames
 }
 

@@ -2,6 +2,10 @@ package spirv
 
 import (
 	"encoding/binary"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -81,6 +85,22 @@ func (v *Value) SourceText(path string) (text string, carried bool) {
 		return whole.String(), true
 	}
 	return "", false
+}
+
+// SourceName returns a name for the text that v's module carries for a path, such as
+// "source-1a2b3c4d5e6f.cl", or "" if it carries none. It tells apart the texts that have one path.
+func (v *Value) SourceName(path string) string {
+	if known, isKnown := v.unit.sourceNames.Load(path); isKnown {
+		return known.(string)
+	}
+	name := ""
+	if text, carried := v.SourceText(path); carried {
+		hash, extension := fnv.New64a(), filepath.Ext(path)
+		_, _ = io.WriteString(hash, text)
+		name = fmt.Sprintf("%s-%012x%s", strings.TrimSuffix(filepath.Base(path), extension), hash.Sum64()>>16, extension)
+	}
+	v.unit.sourceNames.Store(path, name)
+	return name
 }
 
 // Location is equal for instructions that are sure to have the same [Value.Frames].

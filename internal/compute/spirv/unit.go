@@ -3,6 +3,7 @@ package spirv
 import (
 	"iter"
 	"math/bits"
+	"sync"
 )
 
 // unit is one binary with an index of its ids. It outlives reading, so that names,
@@ -12,6 +13,7 @@ type unit struct {
 	ids             []entity
 	decorationLinks []decorationLink // entry 0 is unused
 	sources         []uint32         // the positions of its OpSources
+	sourceNames     sync.Map         // the answers of [Value.SourceName], by path
 	addressable     *addressable     // shared by the units of a module
 }
 

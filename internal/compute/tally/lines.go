@@ -1,9 +1,6 @@
 package tally
 
 import (
-	"fmt"
-	"hash/fnv"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,9 +90,7 @@ func (x *index) addFile(v *spirv.Value, path string) int {
 // sourceAt gives a source the name under which the counts of all processes add up.
 func sourceAt(v *spirv.Value, path string) source {
 	if text, carried := v.SourceText(path); carried {
-		hash, extension := fnv.New64a(), filepath.Ext(path)
-		_, _ = io.WriteString(hash, text)
-		return source{fmt.Sprintf("%s-%012x%s", strings.TrimSuffix(filepath.Base(path), extension), hash.Sum64()>>16, extension), text}
+		return source{v.SourceName(path), text}
 	}
 	// A relative path that leads nowhere from here is relative to where it was compiled.
 	if absolute, err := filepath.Abs(path); err == nil {
