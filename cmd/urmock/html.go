@@ -24,7 +24,7 @@ type htmlFlag struct {
 }
 
 func (f *htmlFlag) define(flags *pflag.FlagSet) {
-	flags.StringVar(&f.file, "html", "", "write the findings, the timeline and the kernels' coverage to a `file`, as one page")
+	flags.StringVar(&f.file, "html", "", "write the run to a `file` as one page, with its findings and coverage; see docs/html.md")
 }
 
 func (f *htmlFlag) isWanted() bool { return f.file != "" }

@@ -46,6 +46,7 @@ func newKernelCommand() *cobra.Command {
 		Short: "Run one kernel with every check on",
 		Long: `Run the kernel that a launch file in Oclgrind's format describes, with every check on,
 and print the buffers that it marks with dump. The program may be OpenCL C or SPIR-V.
+See docs/command.md.
 
 Or repeat a launch that 'urmock run --capture' has saved, and say whether the result is
 the same. See docs/capture.md.`,

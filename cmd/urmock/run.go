@@ -47,8 +47,8 @@ func newRunCommand() *cobra.Command {
 		Long: `Run an unmodified native program, and its children, on the simulated machine.
 See docs/native.md.
 
-The exit status is the program's if that failed, 66 if there were findings, and 2 if
-it never used the device.`,
+The exit status is the program's if that failed, 66 if there were findings, 2 if it
+never used the device, and 1 if coverage is too low.`,
 		Example: `  urmock run -- ./solver input.mtx
   urmock run --fail urUSMDeviceAlloc:2:OUT_OF_DEVICE_MEMORY -- ./solver
   urmock run --profile h100 --trace run.jsonl --timeout 1m -- ./solver

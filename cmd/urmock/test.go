@@ -36,7 +36,7 @@ func newTestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test [flags] PATH...",
 		Short: "Run scenario scripts",
-		Long:  "Run scenario scripts. A path is a script, or a folder to search for files that end in .txtar.",
+		Long:  "Run scenario scripts. A path is a script, or a folder to search for files that end in .txtar.\nSee docs/scenarios.md.",
 		Example: `  urmock test scenarios
   urmock test --run interop -v scenarios
   urmock test --shard 2/4 --junit report.xml scenarios`,
