@@ -132,7 +132,10 @@ func newCoverageView(profile *coverage.Profile, files *sources, findings []*find
 	for i, path := range paths {
 		v.Files = append(v.Files, b.file(path, i))
 	}
-	for _, name := range slices.Sorted(maps.Keys(profile.Kernels)) {
+	busiestFirst := func(a, b string) int {
+		return cmp.Or(cmp.Compare(profile.Kernels[b].Total.Instructions, profile.Kernels[a].Total.Instructions), cmp.Compare(a, b))
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(profile.Kernels), busiestFirst) {
 		kernel := profile.Kernels[name]
 		v.Kernels = append(v.Kernels, kernelRow{name, kernel.Launches, kernel.WorkItems, b.columns(kernel.Total), busiestLine(kernel, paths)})
 		if kernel.NoDebugInfo {

@@ -100,7 +100,10 @@ func pack(items []item, places map[uint64]int, findings []*findingView) (packed,
 	numbers, err := compress(func(w io.Writer) error { return json.NewEncoder(w).Encode(all) })
 	text, textErr := compress(func(w io.Writer) error {
 		return trace.Print(w, func(yield func(*trace.Record, error) bool) {
-			for i := 0; i < len(items) && yield(items[i].Record, nil); i++ {
+			for i := range items {
+				if !yield(items[i].Record, nil) {
+					return
+				}
 			}
 		})
 	})

@@ -20,7 +20,9 @@ func ParseReport(name string, text []byte) (*SweepVerdict, error) {
 	if err == nil && report.Clean == nil {
 		err = json.Unmarshal(text, &report.Clean)
 	}
-	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:max(0, min(int(offset), len(text))-1)], []byte("\n")) }
+	lineAt := func(offset int64) int {
+		return 1 + bytes.Count(text[:max(0, min(int(offset), len(text))-1)], []byte("\n"))
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("%s:%d: not a report: %w", name, lineAt(syntax.Offset), err)
 	}
