@@ -225,6 +225,10 @@ func (f *Finder) generalize(temporary *Pattern, a *Addresses, last *Pattern) *Pa
 			p.relative[lane] = int64(teams.member(lane))*step + int64(teams.Team(lane))*teamStep
 		}
 		p.known = firstLanes(len(a.Index))
+		if step == 0 && teams != (Stride{}) {
+			// To guess that a group's idle lanes share the word would make each write look like a race.
+			p.known = teams.inEveryTeam(lanes, len(a.Index))
+		}
 		return p
 	}
 	if last == nil || len(last.relative) != len(p.relative) {
