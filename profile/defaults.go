@@ -304,6 +304,7 @@ func fillFeatures(s *facts) {
 		info.DeviceVirtualMemorySupport, info.DeviceUSMPoolSupport, info.DeviceAsyncUSMAllocationsSupportExp,
 		info.DeviceCommandBufferSupportExp, info.DeviceTimestampRecordingSupportExp,
 		info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp, info.DeviceUSMContextMemcpySupportExp,
+		info.DeviceEnqueueNativeCommandSupportExp,
 		info.DeviceEnqueueHostTaskSupportExp, info.DeviceDeviceWaitSupportExp, info.DeviceReusableEventsSupportExp,
 		info.DevicePerEventProfilingSupportExp, info.DeviceGraphRecordAndReplaySupportExp, info.DeviceDynamicLinkSupportExp,
 	} {

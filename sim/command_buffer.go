@@ -21,6 +21,8 @@ type commandBuffer struct {
 	// named are the objects of the nodes that have a handle.
 	named     []*handles.Object
 	finalized bool
+	// span is nil unless the function of a native command is running.
+	span *nativeSpan
 }
 
 // node is one command of a buffer. It has a handle only if one was asked for.

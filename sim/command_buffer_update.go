@@ -38,18 +38,21 @@ func (m *Machine) updateNode(fn ur.Function, b *commandBuffer, u *launchUpdate) 
 		return err
 	case n.buffer != b || n.kind != ur.CommandKernelLaunch:
 		return ur.ErrInvalidCommandBufferCommandHandleExp.Because("%v is not a kernel launch of %v", u.Command, b)
-	case u.NewWorkDim < 1 || u.NewWorkDim > 3:
-		return ur.ErrInvalidWorkDimension.Because("NewWorkDim is %d, not 1 to 3", u.NewWorkDim)
 	}
 	// An enqueue must not see a launch whose objects have been released.
 	b.submitting.Lock()
 	defer b.submitting.Unlock()
+	// A device that cannot make an update says so before it looks at the values.
+	needed := needs(u, u.NewKernel != 0 && u.NewKernel != ur.Kernel(n.kernel.Handle()))
+	switch {
+	case needed&^ask(b.device, info.DeviceCommandBufferUpdateCapabilitiesExp) != 0:
+		return ur.ErrUnsupportedFeature.Because("the update needs %v, not all of which %v has", needed, b.device)
+	case u.NewWorkDim < 1 || u.NewWorkDim > 3:
+		return ur.ErrInvalidWorkDimension.Because("NewWorkDim is %d, not 1 to 3", u.NewWorkDim)
+	}
 	k, err := m.updatedKernel(fn, n, u.NewKernel)
 	if err != nil {
 		return err
-	}
-	if needs(u, k != n.kernel)&^ask(b.device, info.DeviceCommandBufferUpdateCapabilitiesExp) != 0 {
-		return ur.ErrUnsupportedFeature.Because("the update needs %v, not all of which %v has", needs(u, k != n.kernel), b.device)
 	}
 	old := n.work.(*kernelLaunch)
 	g, err := old.updated(b.device.limits(), k.info, u)

@@ -143,7 +143,7 @@ var capabilities = []info.Key[ur.Device, bool]{
 	info.DeviceTimestampRecordingSupportExp, info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp,
 	info.DeviceKernelSetSpecializationConstants, info.DeviceUSMContextMemcpySupportExp, info.DeviceEnqueueHostTaskSupportExp,
 	info.DeviceDeviceWaitSupportExp, info.DeviceReusableEventsSupportExp, info.DeviceGraphRecordAndReplaySupportExp,
-	info.DeviceDynamicLinkSupportExp, info.DeviceUSMHostAllocRegisterSupportExp,
+	info.DeviceDynamicLinkSupportExp, info.DeviceUSMHostAllocRegisterSupportExp, info.DeviceEnqueueNativeCommandSupportExp,
 }
 
 func TestEntryPointsPageIsCurrent(t *testing.T) {

@@ -14,13 +14,15 @@ type event struct {
 	context *context
 	// signals is nil unless later commands may signal the event.
 	signals *signals
+	// isNull is set if the event was made from a null native handle that stands for nothing.
+	isNull bool
 }
 
 func (m *Machine) event(fn ur.Function, h ur.Event) (*event, error) {
 	return lookup(m, fn, h, dummyEvent)
 }
 
-// realEvent is [Machine.event], but refuses the event of a captured command.
+// realEvent is [Machine.event], but refuses an event that no command will signal.
 func (m *Machine) realEvent(fn ur.Function, h ur.Event) (*event, error) {
 	e, err := m.event(fn, h)
 	if err != nil {
@@ -92,6 +94,9 @@ func (m *Machine) EventWait(events []ur.Event) error {
 // EventGetInfo implements [ur.API].
 func (m *Machine) EventGetInfo(h ur.Event, name ur.EventInfo, dst []byte) (int, error) {
 	e, err := m.event(ur.FunctionEventGetInfo, h)
+	if err == nil && e.isNull && name == ur.EventInfoCommandExecutionStatus {
+		err = e.checkReal()
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -196,9 +201,12 @@ func (m *Machine) EventCreateWithNativeHandle(h ur.NativeHandle, contextHandle u
 	if err != nil {
 		return 0, err
 	}
-	if h == 0 && c.devices[0].limits().backend == ur.BackendLevelZero {
-		// This is how a caller asks Level Zero's adapters for an event that is complete.
-		return m.newSignalledEvent(c, ur.CommandEventsWait, nil).handle(), nil
+	if h == 0 {
+		// This is how a caller asks Level Zero's adapters for an event that is complete. The
+		// others do not look at the handle until the event is used.
+		e := m.newSignalledEvent(c, ur.CommandEventsWait, nil)
+		e.isNull = c.devices[0].limits().backend != ur.BackendLevelZero
+		return e.handle(), nil
 	}
 	origin, wraps, err := wrap(m, fn, h, handles.Event, properties != nil && properties.IsNativeHandleOwned, dummyEvent)
 	if err != nil {

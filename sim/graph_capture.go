@@ -56,8 +56,11 @@ func (*placeholder) run(*command) (uint64, error)             { return 0, nil }
 func (*placeholder) objects() []*handles.Object               { return nil }
 func (*placeholder) names(*memory.Space, func(*memory.Block)) {}
 
-// checkReal returns the error for an event that stands for a captured command.
+// checkReal returns the error for an event that stands for a captured command, or for none.
 func (e *event) checkReal() error {
+	if e.isNull {
+		return ur.ErrInvalidEvent.Because("%v was made from the null native handle", e)
+	}
 	if _, isCaptured := e.latest().work.(*placeholder); isCaptured {
 		return ur.ErrGraphInternalEvent.Because("%v is of a captured command, and means nothing outside of its capture", e)
 	}

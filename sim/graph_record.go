@@ -11,6 +11,9 @@ import (
 // from a capture. It reports whether the call has been dealt with. A command that runs a recording
 // has no work, but those commands as inner.
 func (m *Machine) capture(q *queue, r *request, w work, inner []recorded) (captured bool, err error) {
+	if q.recordsIn != nil {
+		return true, m.recordNative(q.recordsIn, r, w, inner)
+	}
 	all := &m.core().captures
 	if !all.begun.Load() {
 		return false, nil
@@ -92,11 +95,9 @@ func (all *captures) sortWaits(q *queue, waits []*event, command *recorded) (c *
 // checkRecordable returns the error for a command that a graph cannot hold.
 func (c *capture) checkRecordable(q *queue, r *request, w work) error {
 	g := c.graph
-	switch w.(type) {
-	case mapWork, lifeEvent:
-		return ur.ErrGraphCaptureUnsupported.Because("%v is being captured, and a graph cannot map, allocate or free", q)
-	}
 	switch {
+	case !isRecordable(w):
+		return ur.ErrGraphCaptureUnsupported.Because("%v is being captured, and a graph cannot map, allocate or free", q)
 	case q.context.hasLost(q.device):
 		return ur.ErrDeviceLost
 	case r.blocking:
@@ -105,6 +106,15 @@ func (c *capture) checkRecordable(q *queue, r *request, w work) error {
 		return ur.ErrGraphCaptureUnsupported.Because("%v is for %v in %v, and %v is not", g, g.device, g.context, q)
 	}
 	return nil
+}
+
+// isRecordable reports whether some work can be done more than once.
+func isRecordable(w work) bool {
+	switch w.(type) {
+	case mapWork, lifeEvent:
+		return false
+	}
+	return true
 }
 
 // append adds a command to the graph, and then the inner ones and one that joins those. It returns

@@ -16,6 +16,8 @@ type queue struct {
 	device *device
 	flags  ur.QueueFlags
 	stream *graph.Queue
+	// recordsIn is nil unless the queue is that of a [nativeSpan].
+	recordsIn *commandBuffer
 	// recordedAt is set while the queue is given commands that were recorded earlier.
 	recordedAt atomic.Pointer[handles.Site]
 }

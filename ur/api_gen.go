@@ -305,8 +305,9 @@ type EventAPI interface {
 	// EventCreateWithNativeHandle is urEventCreateWithNativeHandle. Optional: properties. The caller must release event.
 	//
 	// The simulator makes another event for the same command or, from a null handle on Level
-	// Zero, one that is complete. If the properties say that it owns the native handle, it gives
-	// up a reference to that when it ends.
+	// Zero, one that is complete. On other backends a null handle gives an event that cannot be
+	// waited for. If the properties say that it owns the native handle, it gives up a reference
+	// to that when it ends.
 	EventCreateWithNativeHandle(nativeEvent NativeHandle, context Context, properties *EventNativeProperties) (Event, error)
 	// EventSetCallback is urEventSetCallback.
 	//
@@ -1034,8 +1035,9 @@ type EnqueueAPI interface {
 	EnqueueTimestampRecordingExp(queue Queue, blocking bool, waitList []Event, event *Event) error
 	// EnqueueNativeCommandExp is urEnqueueNativeCommandExp. Optional: memList, properties, waitList, event. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator calls the function at once. What that gives the queue comes after the wait
+	// list, as do all later commands, and the event stands for all of the queue's commands so
+	// far.
 	EnqueueNativeCommandExp(queue Queue, nativeEnqueue EnqueueNativeCommandFunction, memList []Mem, properties *EnqueueNativeCommandProperties, waitList []Event, event *Event) error
 	// EnqueueKernelLaunchWithArgsExp is urEnqueueKernelLaunchWithArgsExp. Optional: globalWorkOffset, localWorkSize, args, properties, waitList, event. The caller must release event.
 	//
@@ -1149,14 +1151,15 @@ type CommandBufferAPI interface {
 	CommandBufferAppendUSMAdviseExp(commandBuffer CommandBuffer, memory Ptr, size int, advice USMAdviceFlags, syncPoints []CommandBufferSyncPoint, waitList []Event, syncPoint *CommandBufferSyncPoint, event *Event, command *CommandBufferCommand) error
 	// CommandBufferAppendNativeCommandExp is urCommandBufferAppendNativeCommandExp. Optional: childCommandBuffer, syncPoints, syncPoint.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator calls the function at once. The nodes that this adds come after the sync
+	// points, and before the one that is returned. It ignores the child.
 	CommandBufferAppendNativeCommandExp(commandBuffer CommandBuffer, nativeCommand CommandBufferNativeCommandFunction, childCommandBuffer CommandBuffer, syncPoints []CommandBufferSyncPoint, syncPoint *CommandBufferSyncPoint) error
 	// CommandBufferUpdateKernelLaunchExp is urCommandBufferUpdateKernelLaunchExp.
 	//
-	// The simulator changes recorded launches for later runs, and never blocks: runs that
-	// are enqueued already keep the old ones. A buffer that is not both updatable and
-	// finalized is [ErrInvalidOperation], and a kernel that was not among the alternatives is
+	// The simulator changes recorded launches for later runs, and never blocks: runs that are
+	// enqueued already keep the old ones. A buffer that is not both updatable and finalized is
+	// [ErrInvalidOperation], an update that the device cannot make is [ErrUnsupportedFeature]
+	// whatever its values, and a kernel that was not among the alternatives is
 	// [ErrInvalidValue].
 	CommandBufferUpdateKernelLaunchExp(commandBuffer CommandBuffer, updateKernelLaunch []CommandBufferUpdateKernelLaunchDesc) error
 	// CommandBufferUpdateSignalEventExp is urCommandBufferUpdateSignalEventExp. The caller must release signalEvent.
@@ -1628,4 +1631,9 @@ type ExtensionAPI interface {
 	// USMSetNameExt gives a name in reports to the block of a pool, or else the allocation,
 	// that a pointer points into.
 	USMSetNameExt(mem Ptr, name string) error
+	// CommandBufferGetQueueExt is for the function of a native command. It returns a queue
+	// whose commands become nodes of the buffer, and which lasts until that function returns.
+	// It adds no reference.
+	// The caller must release queue.
+	CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, error)
 }

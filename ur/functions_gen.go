@@ -319,6 +319,7 @@ const (
 	FunctionUSMMarkFreedOnQueueExt           Function = 569
 	FunctionUSMMarkFreshExt                  Function = 570
 	FunctionUSMSetNameExt                    Function = 571
+	FunctionCommandBufferGetQueueExt         Function = 572
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -637,6 +638,7 @@ var tableOrder = [...]Function{
 	FunctionUSMMarkFreedOnQueueExt,
 	FunctionUSMMarkFreshExt,
 	FunctionUSMSetNameExt,
+	FunctionCommandBufferGetQueueExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -2283,5 +2285,10 @@ var entryPoints = [...]entryPoint{
 		name:   "urUSMSetNameExt",
 		params: (*USMSetNameExtParams)(nil),
 		errors: []Result{ErrInvalidNullPointer},
+	},
+	FunctionCommandBufferGetQueueExt: {
+		name:   "urCommandBufferGetQueueExt",
+		params: (*CommandBufferGetQueueExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
 	},
 }

@@ -2629,3 +2629,12 @@ func (h Handler) USMSetNameExt(mem Ptr, name string) error {
 	p := &USMSetNameExtParams{Mem: mem, Name: name}
 	return h(p)
 }
+
+// CommandBufferGetQueueExt calls h with the call's parameters.
+//
+//go:noinline
+func (h Handler) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, error) {
+	p := &CommandBufferGetQueueExtParams{CommandBuffer: commandBuffer}
+	err := h(p)
+	return p.Queue, err
+}

@@ -5311,3 +5311,18 @@ func (*USMSetNameExtParams) Function() Function { return FunctionUSMSetNameExt }
 func (p *USMSetNameExtParams) Call(api API) error {
 	return Extensions(api).USMSetNameExt(p.Mem, p.Name)
 }
+
+// CommandBufferGetQueueExtParams is one call to urCommandBufferGetQueueExt.
+type CommandBufferGetQueueExtParams struct {
+	CommandBuffer CommandBuffer
+	Queue         Queue `ur:"new"`
+}
+
+// Function returns [FunctionCommandBufferGetQueueExt].
+func (*CommandBufferGetQueueExtParams) Function() Function { return FunctionCommandBufferGetQueueExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *CommandBufferGetQueueExtParams) Call(api API) (err error) {
+	p.Queue, err = Extensions(api).CommandBufferGetQueueExt(p.CommandBuffer)
+	return err
+}

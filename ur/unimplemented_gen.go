@@ -1556,3 +1556,8 @@ func (Unimplemented) USMMarkFreshExt(mem Ptr, size int) error {
 func (Unimplemented) USMSetNameExt(mem Ptr, name string) error {
 	return ErrUnsupportedFeature
 }
+
+// CommandBufferGetQueueExt returns [ErrUnsupportedFeature].
+func (Unimplemented) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, error) {
+	return 0, ErrUnsupportedFeature
+}

@@ -3547,3 +3547,12 @@ func (v *validated) USMSetNameExt(mem Ptr, name string) error {
 	}
 	return v.outcome(FunctionUSMSetNameExt, v.extensions.USMSetNameExt(mem, name))
 }
+
+func (v *validated) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, error) {
+	switch {
+	case commandBuffer == 0:
+		return 0, v.refuse(FunctionCommandBufferGetQueueExt, ErrInvalidNullHandle, "commandBuffer == 0")
+	}
+	r0, failure := v.extensions.CommandBufferGetQueueExt(commandBuffer)
+	return r0, v.outcome(FunctionCommandBufferGetQueueExt, failure)
+}

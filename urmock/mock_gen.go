@@ -323,6 +323,7 @@ type Hooks struct {
 	USMMarkFreedOnQueueExt                           point.USMMarkFreedOnQueueExt
 	USMMarkFreshExt                                  point.USMMarkFreshExt
 	USMSetNameExt                                    point.USMSetNameExt
+	CommandBufferGetQueueExt                         point.CommandBufferGetQueueExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -951,6 +952,8 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.USMMarkFreshExt.Point)
 	case ur.FunctionUSMSetNameExt:
 		return callbacks.As[ur.Params](&h.USMSetNameExt.Point)
+	case ur.FunctionCommandBufferGetQueueExt:
+		return callbacks.As[ur.Params](&h.CommandBufferGetQueueExt.Point)
 	}
 	return nil
 }
@@ -1890,6 +1893,9 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	if callbacks.Used(&h.USMSetNameExt.Point) {
 		visit(ur.FunctionUSMSetNameExt)
 	}
+	if callbacks.Used(&h.CommandBufferGetQueueExt.Point) {
+		visit(ur.FunctionCommandBufferGetQueueExt)
+	}
 }
 
 // AdapterGet is urAdapterGet.
@@ -2433,8 +2439,9 @@ func (m *Mock) EventGetNativeHandle(event ur.Event) (nativeEvent ur.NativeHandle
 // EventCreateWithNativeHandle is urEventCreateWithNativeHandle.
 //
 // The simulator makes another event for the same command or, from a null handle on Level
-// Zero, one that is complete. If the properties say that it owns the native handle, it gives
-// up a reference to that when it ends.
+// Zero, one that is complete. On other backends a null handle gives an event that cannot be
+// waited for. If the properties say that it owns the native handle, it gives up a reference
+// to that when it ends.
 func (m *Mock) EventCreateWithNativeHandle(nativeEvent ur.NativeHandle, context ur.Context, properties *ur.EventNativeProperties) (event ur.Event, err error) {
 	if callbacks.Bypass(&m.On.EventCreateWithNativeHandle.Point) {
 		event, err = m.backend.EventCreateWithNativeHandle(nativeEvent, context, properties)
@@ -4562,8 +4569,9 @@ func (m *Mock) EnqueueTimestampRecordingExp(queue ur.Queue, blocking bool, waitL
 
 // EnqueueNativeCommandExp is urEnqueueNativeCommandExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator calls the function at once. What that gives the queue comes after the wait
+// list, as do all later commands, and the event stands for all of the queue's commands so
+// far.
 func (m *Mock) EnqueueNativeCommandExp(queue ur.Queue, nativeEnqueue ur.EnqueueNativeCommandFunction, memList []ur.Mem, properties *ur.EnqueueNativeCommandProperties, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.EnqueueNativeCommandExp.Point) {
 		err = m.backend.EnqueueNativeCommandExp(queue, nativeEnqueue, memList, properties, waitList, event)
@@ -5918,8 +5926,8 @@ func (m *Mock) CommandBufferAppendUSMAdviseExp(commandBuffer ur.CommandBuffer, m
 
 // CommandBufferAppendNativeCommandExp is urCommandBufferAppendNativeCommandExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator calls the function at once. The nodes that this adds come after the sync
+// points, and before the one that is returned. It ignores the child.
 func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffer, nativeCommand ur.CommandBufferNativeCommandFunction, childCommandBuffer ur.CommandBuffer, syncPoints []ur.CommandBufferSyncPoint, syncPoint *ur.CommandBufferSyncPoint) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferAppendNativeCommandExp.Point) {
 		err = m.backend.CommandBufferAppendNativeCommandExp(commandBuffer, nativeCommand, childCommandBuffer, syncPoints, syncPoint)
@@ -5939,10 +5947,11 @@ func (m *Mock) CommandBufferAppendNativeCommandExp(commandBuffer ur.CommandBuffe
 
 // CommandBufferUpdateKernelLaunchExp is urCommandBufferUpdateKernelLaunchExp.
 //
-// The simulator changes recorded launches for later runs, and never blocks: runs that are
-// enqueued already keep the old ones. A buffer that is not both updatable and finalized
-// is [ur.ErrInvalidOperation], and a kernel that was not among the alternatives is
-// [ur.ErrInvalidValue].
+// The simulator changes recorded launches for later runs, and never blocks: runs that
+// are enqueued already keep the old ones. A buffer that is not both updatable and
+// finalized is [ur.ErrInvalidOperation], an update that the device cannot make is
+// [ur.ErrUnsupportedFeature] whatever its values, and a kernel that was not among the
+// alternatives is [ur.ErrInvalidValue].
 func (m *Mock) CommandBufferUpdateKernelLaunchExp(commandBuffer ur.CommandBuffer, updateKernelLaunch []ur.CommandBufferUpdateKernelLaunchDesc) (err error) {
 	if callbacks.Bypass(&m.On.CommandBufferUpdateKernelLaunchExp.Point) {
 		err = m.backend.CommandBufferUpdateKernelLaunchExp(commandBuffer, updateKernelLaunch)
@@ -8440,4 +8449,24 @@ func (m *Mock) USMSetNameExt(mem ur.Ptr, name string) (err error) {
 		m.failed(ur.FunctionUSMSetNameExt, err)
 	}
 	return err
+}
+
+// CommandBufferGetQueueExt is for the function of a native command. It returns a queue
+// whose commands become nodes of the buffer, and which lasts until that function returns.
+// It adds no reference.
+func (m *Mock) CommandBufferGetQueueExt(commandBuffer ur.CommandBuffer) (queue ur.Queue, err error) {
+	if callbacks.Bypass(&m.On.CommandBufferGetQueueExt.Point) {
+		queue, err = ur.Extensions(m.backend).CommandBufferGetQueueExt(commandBuffer)
+	} else {
+		ticket := callbacks.Enter(&m.On.CommandBufferGetQueueExt.Point)
+		p := new(ur.CommandBufferGetQueueExtParams)
+		p.CommandBuffer = commandBuffer
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode|callbacks.Undoable)
+		queue = p.Queue
+	}
+	if err != nil {
+		m.failed(ur.FunctionCommandBufferGetQueueExt, err)
+	}
+	m.noteMade(handles.Handle(queue), framepointer.ReturnAddress())
+	return queue, err
 }

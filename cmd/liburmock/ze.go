@@ -58,7 +58,8 @@ type zeHandles struct {
 
 func (z *zeHandles) Export(object handles.Handle) (native uintptr, ok bool) {
 	switch object.Kind() {
-	case handles.Platform, handles.Device, handles.Context, handles.Queue, handles.Event, handles.Sampler, handles.Program, handles.Kernel:
+	case handles.Platform, handles.Device, handles.Context, handles.Queue, handles.Event, handles.Sampler, handles.Program, handles.Kernel,
+		handles.CommandBuffer:
 		return uintptr(object), true
 	case handles.Mem:
 		if address, ok := process().Mock.Sim.AddressOf(ur.Mem(object)); ok {

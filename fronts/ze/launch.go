@@ -82,7 +82,7 @@ func (b *backend) CommandListAppendHostFunction(h CommandList, task func(), sign
 }
 
 func (b *backend) appendLaunch(h CommandList, kernel Kernel, groups *GroupCount, properties []ur.KernelLaunchProperty, c command) error {
-	list, err := find[commandList](b, h, handles.CommandList)
+	list, err := b.listToAppendTo(h)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ type commandList struct {
 	// queue is set for an immediate list, which records nothing.
 	queue                ur.Queue
 	inOrder, synchronous bool
+	// isCommandBuffer is set if the queue adds its commands to one of UR's command buffers.
+	isCommandBuffer bool
 
 	commands []command
 	closed   bool
@@ -126,7 +128,10 @@ func (b *backend) CommandListReset(h CommandList) error {
 // append records a command or, on an immediate list, submits it. It takes over what the
 // command holds.
 func (b *backend) append(h CommandList, c command) error {
-	list, err := find[commandList](b, h, handles.CommandList)
+	list, err := b.listToAppendTo(h)
+	if err == nil && list.isCommandBuffer {
+		return b.addNode(list, &c)
+	}
 	if err == nil {
 		err = b.checkEvents(list, &c)
 	}

@@ -3834,7 +3834,7 @@ func (p *KernelSuggestMaxCooperativeGroupCountParams) Call(b *backend) (err erro
 	return b.conclude(p, err)
 }
 
-// KernelSuggestMaxCooperativeGroupCount returns one, on a device that has cooperative launches.
+// KernelSuggestMaxCooperativeGroupCount returns how many work-groups of the kernel's size the device holds at once.
 //
 // In C it is zeKernelSuggestMaxCooperativeGroupCount.
 func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel Kernel) (count uint32, err error) {

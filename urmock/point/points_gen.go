@@ -12136,3 +12136,42 @@ func (p *USMSetNameExt) GateWhen(when func(*ur.USMSetNameExtParams) bool) *callb
 func (p *USMSetNameExt) Record() *callbacks.Recording[*ur.USMSetNameExtParams] {
 	return callbacks.RecordAs[*ur.USMSetNameExtParams](&p.Point)
 }
+
+// CommandBufferGetQueueExt is the hook point of urCommandBufferGetQueueExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type CommandBufferGetQueueExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *CommandBufferGetQueueExt) Before(hook func(*ur.CommandBufferGetQueueExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *CommandBufferGetQueueExt) Replace(hook func(*ur.CommandBufferGetQueueExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *CommandBufferGetQueueExt) Around(hook func(params *ur.CommandBufferGetQueueExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *CommandBufferGetQueueExt) After(hook func(*ur.CommandBufferGetQueueExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *CommandBufferGetQueueExt) FailWhen(when func(*ur.CommandBufferGetQueueExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *CommandBufferGetQueueExt) GateWhen(when func(*ur.CommandBufferGetQueueExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *CommandBufferGetQueueExt) Record() *callbacks.Recording[*ur.CommandBufferGetQueueExtParams] {
+	return callbacks.RecordAs[*ur.CommandBufferGetQueueExtParams](&p.Point)
+}

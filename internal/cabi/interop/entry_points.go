@@ -54,6 +54,11 @@ func (a *API) KernelGetNativeHandle(h ur.Kernel) (ur.NativeHandle, error) {
 	return export(a, h, a.Mock.KernelGetNativeHandle)
 }
 
+// CommandBufferGetNativeHandleExp implements [ur.API].
+func (a *API) CommandBufferGetNativeHandleExp(h ur.CommandBuffer) (ur.NativeHandle, error) {
+	return export(a, h, a.Mock.CommandBufferGetNativeHandleExp)
+}
+
 // PlatformCreateWithNativeHandle implements [ur.API].
 func (a *API) PlatformCreateWithNativeHandle(native ur.NativeHandle, adapter ur.Adapter, p *ur.PlatformNativeProperties) (ur.Platform, error) {
 	return adopt(a, adapter, native, p != nil && p.IsNativeHandleOwned, func(h ur.NativeHandle) (ur.Platform, error) {

@@ -27,10 +27,6 @@ func Claims(fn ur.Function) []info.Key[ur.Device, bool] {
 	case ur.FunctionBindlessImagesImportExternalSemaphoreExp, ur.FunctionBindlessImagesReleaseExternalSemaphoreExp,
 		ur.FunctionBindlessImagesSignalExternalSemaphoreExp, ur.FunctionBindlessImagesWaitExternalSemaphoreExp:
 		return claims{info.DeviceExternalSemaphoreImportSupportExp}
-	case ur.FunctionCommandBufferAppendNativeCommandExp:
-		return claims{info.DeviceCommandBufferSubgraphSupportExp, info.DeviceEnqueueNativeCommandSupportExp}
-	case ur.FunctionEnqueueNativeCommandExp:
-		return claims{info.DeviceEnqueueNativeCommandSupportExp}
 	case ur.FunctionEnqueueReadHostPipe, ur.FunctionEnqueueWriteHostPipe:
 		return claims{info.DeviceHostPipeReadWriteSupport}
 	case ur.FunctionIPCGetMemHandleExp, ur.FunctionIPCPutMemHandleExp, ur.FunctionIPCOpenMemHandleExp, ur.FunctionIPCCloseMemHandleExp:

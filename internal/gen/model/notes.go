@@ -70,7 +70,7 @@ var notes = map[string]string{
 	"urEventRelease":                "drops a reference. The command runs all the same." + oneTooMany,
 	"urEventSetCallback":            "calls the function once the command has reached that state. The callback may use the event even if the program has released it.",
 	"urEventGetNativeHandle":        givesNative,
-	"urEventCreateWithNativeHandle": "makes another event for the same command or, from a null handle on Level Zero, one that is complete." + ownsNative,
+	"urEventCreateWithNativeHandle": "makes another event for the same command or, from a null handle on Level Zero, one that is complete. On other backends a null handle gives an event that cannot be waited for." + ownsNative,
 
 	"urProgramCreateWithIL":               "keeps a copy of the bytes. SPIR-V is run as it is; any other bytes make a program of the Go kernels that the test has registered. If no device has a compiler it returns [ErrCompilerNotAvailable].",
 	"urProgramCreateWithBinary":           "takes the binaries that ProgramGetInfo gives, and treats other bytes as ProgramCreateWithIL does. The program still has to be built. An empty binary is [ErrInvalidValue], and a damaged one of its own is [ErrInvalidNativeBinary].",
@@ -210,7 +210,7 @@ var notes = map[string]string{
 	"urCommandBufferAppendMemBufferWriteExp":     "records an EnqueueMemBufferWrite. It takes no copy of src, so each run reads that afresh." + nodeEvents,
 	"urCommandBufferAppendMemBufferWriteRectExp": "records an EnqueueMemBufferWriteRect. It takes no copy of src, so each run reads that afresh." + nodeEvents,
 	"urCommandBufferAppendMemBufferFillExp":      "records an EnqueueMemBufferFill with a copy of the pattern." + nodeEvents,
-	"urCommandBufferUpdateKernelLaunchExp":       "changes recorded launches for later runs, and never blocks: runs that are enqueued already keep the old ones. A buffer that is not both updatable and finalized is [ErrInvalidOperation], and a kernel that was not among the alternatives is [ErrInvalidValue].",
+	"urCommandBufferUpdateKernelLaunchExp":       "changes recorded launches for later runs, and never blocks: runs that are enqueued already keep the old ones. A buffer that is not both updatable and finalized is [ErrInvalidOperation], an update that the device cannot make is [ErrUnsupportedFeature] whatever its values, and a kernel that was not among the alternatives is [ErrInvalidValue].",
 
 	"urEnqueueKernelLaunchWithArgsExp":             "sets the arguments and launches as EnqueueKernelLaunch does, in one step that other threads cannot disturb. A property that the device lacks is [ErrInvalidOperation]. Hooks on EnqueueKernelLaunch and on the calls that set arguments see it too.",
 	"urCommandBufferAppendKernelLaunchWithArgsExp": "sets the arguments and records a launch as CommandBufferAppendKernelLaunchExp does. A list that does not give each argument once is [ErrInvalidKernelArgumentIndex]. Hooks on the older entry points see it too.",
@@ -219,6 +219,8 @@ var notes = map[string]string{
 	"urProgramCompileWithFlagsExp":                 "compiles as ProgramCompileExp does, which allows missing symbols in any case.",
 	"urProgramLinkWithFlagsExp":                    "links as ProgramLinkExp does. If the flags allow missing symbols, the program has no kernels until ProgramDynamicLinkExp has resolved them.",
 	"urProgramDynamicLinkExp":                      "resolves each program's missing symbols by the others, and shares their global variables. A program that is not built is [ErrInvalidProgram], and a symbol that is still missing is [ErrProgramLinkFailure]. If it fails, no program changes.",
+	"urEnqueueNativeCommandExp":                    "calls the function at once. What that gives the queue comes after the wait list, as do all later commands, and the event stands for all of the queue's commands so far.",
+	"urCommandBufferAppendNativeCommandExp":        "calls the function at once. The nodes that this adds come after the sync points, and before the one that is returned. It ignores the child.",
 	"urEnqueueHostTaskExp":                         "calls the function when the command runs, and runs no other command meanwhile. The host has then seen finish all that the task comes after. A wait from inside the function is a deadlock finding.",
 	"urDeviceWaitExp":                              "waits as QueueFinish does for every queue of the device and of its sub-devices, released ones too.",
 	"urEventCreateExp":                             "makes an event that is complete until EnqueueEventsWaitWithBarrierExt signals it, and from then on stands for the latest such barrier. An event for other processes is [ErrUnsupportedFeature].",

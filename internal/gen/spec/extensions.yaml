@@ -397,3 +397,10 @@ functions:
     doc: gives a name in reports to the block of a pool, or else the allocation, that a pointer points into.
     bookkeeping: true
     params: [*usm, {name: pName, type: const char *}]
+
+  - name: urCommandBufferGetQueueExt
+    doc: is for the function of a native command. It returns a queue whose commands become nodes of the buffer, and which lasts until that function returns. It adds no reference.
+    bookkeeping: true
+    params:
+      - {name: hCommandBuffer, type: ur_exp_command_buffer_handle_t}
+      - {name: phQueue, type: ur_queue_handle_t *, marks: [out]}
