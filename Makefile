@@ -26,7 +26,7 @@ GO_LDFLAGS =
 test: ## Run the tests.
 	go test $(RACE) -shuffle=on ./...
 
-test-native: ## Test with real compilers, loaders and drivers. See docs/native.md for what it needs.
+test-native: ## Test with real compilers, loaders and drivers. See CONTRIBUTING.md for what it needs.
 	dpcpp=$$(scripts/install-dpcpp) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 $(NATIVE)
 	for release in $(OLDER_DPCPP); do \
 		dpcpp=$$(scripts/install-dpcpp $$release) && URMOCK_DPCPP=$$dpcpp go test -tags native -timeout 30m -count=1 -short \
