@@ -200,7 +200,7 @@ func (s *Session) whyAbsent(t target) error {
 	}
 	var files, names []string
 	for _, stop := range s.source.Stops {
-		files, names = append(files, path.Base(stop.File)), append(names, stop.Call.Function.Name)
+		files, names = append(files, path.Base(stop.File)), append(names, s.functionOf(stop.Position))
 	}
 	switch {
 	case t.kind != onLine:

@@ -52,6 +52,7 @@ func (s *Session) advance(goal func() bool) (reached bool) {
 		return true
 	default:
 		s.introduce()
+		s.showFinding()
 		if p.involves(s.focus) == nil {
 			s.focus = p.itemOf(p.lanes[0])
 		}
@@ -75,8 +76,11 @@ func (s *Session) proceed() { s.advance(nil) }
 
 func (s *Session) resume(text string) error {
 	n, err := times(text)
-	for ; err == nil && n > 0 && !s.player.over && !s.interrupted.Load(); n-- {
+	for ; err == nil && n > 0; n-- {
 		s.proceed()
+		if s.player.over || s.interrupted.Load() {
+			break
+		}
 	}
 	return err
 }
@@ -116,7 +120,7 @@ func (w *lineWatcher) changes(p *player) bool {
 	if i == nil || i.at == nil || w.over != nil && i.at.Call != w.over && i.at.Call.Within(w.over) {
 		return false
 	}
-	changes := i.beginsLine || !i.at.SameLine(w.last)
+	changes := i.repeatsLine || !i.at.SameLine(w.last)
 	w.last = i.at.Position
 	return changes
 }
@@ -153,7 +157,7 @@ func stepping(overCalls bool) func(*Session, string) error {
 				break
 			}
 			s.showStep(from)
-			if s.player.kind == ends {
+			if s.player.kind == ends || s.interrupted.Load() {
 				break
 			}
 		}

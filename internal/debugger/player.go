@@ -37,8 +37,9 @@ type progress struct {
 	at, begun *debuginfo.Stop
 	// arrivals counts its events of that kind.
 	arrivals uint64
-	// beginsLine is set if at is where it began the line, or began it again in a loop.
-	beginsLine, ended bool
+	// beginsLine is set if at is where it began the line, and repeatsLine too if a loop has brought it
+	// there from the same line.
+	beginsLine, repeatsLine, ended bool
 }
 
 func (p *progress) position() debuginfo.Position {
@@ -72,13 +73,15 @@ type player struct {
 	over bool
 
 	until func() bool
+	// beforeWrite is called at each event of the kind willWrite.
+	beforeWrite func()
 	// resume is nil unless the goroutine is waiting. It is closed to end that.
 	resume, halted chan struct{}
 	abandoned      bool
 }
 
-func newPlayer(rehearsal *exec.Rehearsal, l *launch.Launch, hasStops bool) *player {
-	return &player{rehearsal: rehearsal, launch: l, hasStops: hasStops, halted: make(chan struct{})}
+func newPlayer(rehearsal *exec.Rehearsal, l *launch.Launch, hasStops bool, beforeWrite func()) *player {
+	return &player{rehearsal: rehearsal, launch: l, hasStops: hasStops, beforeWrite: beforeWrite, halted: make(chan struct{})}
 }
 
 // play runs to the next event at which until is true, and reports whether there was one. Until is
@@ -150,6 +153,9 @@ func (p *player) pass(e event) bool {
 	if p.opening == 0 && e.kind != willWrite && e.kind != hasWritten {
 		p.opening = p.now
 	}
+	if e.kind == willWrite {
+		p.beforeWrite()
+	}
 	if !p.abandoned && p.until() {
 		resume := p.resume
 		p.halted <- struct{}{}
@@ -176,9 +182,11 @@ func (p *player) Reached(b exec.Batch, mark any) bool {
 	for _, lane := range lanes {
 		i := &p.items[lane]
 		i.at, i.arrivals = stop, i.arrivals+1
-		i.beginsLine = isStop && stop.BeginsLine && (i.begun == nil || !i.begun.SameLine(stop.Position) || stop.Index <= i.begun.Index)
+		i.beginsLine, i.repeatsLine = false, false
 		if isStop && stop.BeginsLine {
-			i.begun = stop
+			same := i.begun != nil && i.begun.SameLine(stop.Position)
+			i.repeatsLine = same && stop.Index <= i.begun.Index
+			i.beginsLine, i.begun = !same || i.repeatsLine, stop
 		}
 	}
 	return p.pass(event{kind: arrives, lanes: lanes, stop: stop})

@@ -52,6 +52,8 @@ type Session struct {
 	kernels                map[launch.Kernel]*kernel
 	breakpoints            []*breakpoint
 	displays               []display
+	// lack is what the user was told of the debug information of the last launch that stopped.
+	lack string
 	// These count the breakpoints and the displays that have been made.
 	lastBreakpoint, lastDisplay int
 	history                     []expr.Value
@@ -77,8 +79,6 @@ type kernel struct {
 	arguments       []debuginfo.Argument
 	observed, plain *exec.Rehearsal
 	sources         map[string][]string // the lines of files
-	// introduced is set once the user has been told what debug information it lacks.
-	introduced bool
 }
 
 // maxKernels limits how many compiled kernels are kept.
@@ -142,7 +142,7 @@ func (s *Session) open(k launch.Kernel, l *launch.Launch) error {
 		}
 		s.source, s.arguments, s.observed, s.plain = source, source.Arguments(), observed, nil
 	}
-	s.player, s.focus, s.frame, s.unexamined = newPlayer(s.observed, l, len(s.source.Stops) > 0), item{}, 0, false
+	s.player, s.focus, s.frame, s.unexamined = newPlayer(s.observed, l, len(s.source.Stops) > 0, s.keepOldValues), item{}, 0, false
 	return nil
 }
 
@@ -159,19 +159,20 @@ func (s *Session) introduce() {
 	}
 	s.player.introduced = true
 	s.describeLaunch()
-	if s.introduced {
-		return
-	}
-	s.introduced = true
+	var lack string
 	switch {
 	case len(s.source.Stops) == 0:
-		s.sayf("The module has no debug information, so there are no lines or variables: compile it with -O0 -g.\n" +
-			"Its arguments, memory, watchpoints and 'break finding' still work.")
+		lack = "The module has no debug information, so there are no lines or variables: compile it with -O0 -g.\n" +
+			"Its arguments, memory, watchpoints and 'break finding' still work."
 	case !s.source.HasVariables():
-		s.sayf("The module's debug information has lines but no variables: compile it with -O0 -g.")
+		lack = "The module's debug information has lines but no variables: compile it with -O0 -g."
 	case s.source.Stops[0].Call.Function.Optimized:
-		s.sayf("The kernel is optimised, so some lines and values are gone or out of order: -O0 -g keeps them all.")
+		lack = "The kernel is optimised, so some lines and values are gone or out of order: -O0 -g keeps them all."
 	}
+	if lack != "" && lack != s.lack {
+		s.sayf("%s", lack)
+	}
+	s.lack = lack
 }
 
 func (s *Session) describeLaunch() {

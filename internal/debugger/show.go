@@ -24,15 +24,19 @@ func (s *Session) functionOf(at debuginfo.Position) string {
 	return s.name
 }
 
-// showStop selects the innermost frame, and says where that is after a heading that names the work-item.
-func (s *Session) showStop(heading string) {
-	s.frame = 0
+// showFinding prints the finding that the launch has just been halted at, if it has.
+func (s *Session) showFinding() {
 	if s.player.kind == faults {
 		f := s.player.finding
 		f.Notes = cxxname.KernelNotes(f.Notes, s.Info().Name)
 		// The real launch reports it in earnest, under the prefix that tools look for.
 		s.sayf("Finding: %s", strings.TrimPrefix(f.Error(), "urmock: "))
 	}
+}
+
+// showStop selects the innermost frame, and says where that is after a heading that names the work-item.
+func (s *Session) showStop(heading string) {
+	s.frame = 0
 	at, condition := s.selected(), s.condition(s.focus)
 	switch {
 	case at.Call == nil:

@@ -1,12 +1,14 @@
 package debugger
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/exec"
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
+	"github.com/urmock/urmock/internal/debugger/expr"
 )
 
 // trigger is a breakpoint as it applies to the present launch.
@@ -16,8 +18,6 @@ type trigger struct {
 	startsKernel bool
 	// only is the work-item that the breakpoint names, if it does.
 	only *item
-	// before is what a watchpoint's memory held ahead of the present write, or is empty if that is elsewhere.
-	before debuginfo.Contents
 }
 
 // hit is an event at which a breakpoint is due.
@@ -70,19 +70,15 @@ func (s *Session) willFind(kind string) bool {
 func (s *Session) hits(triggers []*trigger) (hits []hit) {
 	for _, t := range triggers {
 		lanes, remark := s.candidates(t)
-		h := hit{breakpoint: t.breakpoint, remark: remark}
+		h, failed := hit{breakpoint: t.breakpoint, remark: remark}, hit{}
 		for _, lane := range lanes {
 			i := s.player.itemOf(lane)
 			if t.only != nil && i != *t.only {
 				continue
 			}
-			holds, err := true, error(nil)
-			if t.condition != nil {
-				holds, err = t.condition.Holds(s.envAt(i, s.player.items[lane].position()))
-			}
-			if err != nil && len(h.items) == 0 {
-				h.items, h.remark = []item{i}, fmt.Sprintf("Its condition cannot be tested: %v", err)
-				break
+			holds, err := s.meets(i, t.condition)
+			if err != nil && failed.items == nil {
+				failed = hit{t.breakpoint, []item{i}, fmt.Sprintf("its condition cannot be tested: %v", err)}
 			}
 			if holds {
 				h.items = append(h.items, i)
@@ -90,16 +86,30 @@ func (s *Session) hits(triggers []*trigger) (hits []hit) {
 		}
 		if len(h.items) > 0 {
 			hits = append(hits, h)
+		} else if failed.items != nil {
+			hits = append(hits, failed)
 		}
 	}
 	return hits
+}
+
+// meets tests a condition, which may be nil. One that needs a value which has not been set yet is false.
+func (s *Session) meets(i item, condition *expr.Expr) (bool, error) {
+	if condition == nil {
+		return true, nil
+	}
+	holds, err := condition.Holds(s.envAt(i, s.progressOf(i).position()))
+	if unknown, is := errors.AsType[*expr.UnknownError](err); is && unknown.State == debuginfo.Uninitialized {
+		return false, nil
+	}
+	return holds, err
 }
 
 // candidates returns the lanes that have reached a trigger's target at the present event.
 func (s *Session) candidates(t *trigger) (lanes []int, remark string) {
 	switch p := s.player; {
 	case t.kind == onWrite:
-		return s.writers(t)
+		return s.writers(t.watch)
 	case p.kind == faults && t.kind == onFinding && (t.name == "" || t.name == string(p.finding.Kind)):
 		return p.lanes, ""
 	case p.kind != arrives:
@@ -129,6 +139,7 @@ func count(hits []hit) []hit {
 // report selects a work-item that some breakpoints are due for, and shows where it is.
 func (s *Session) report(hits []hit) {
 	s.introduce()
+	s.showFinding()
 	first := hits[0]
 	if !slices.Contains(first.items, s.focus) {
 		s.focus = first.items[0]

@@ -18,6 +18,10 @@ type watch struct {
 	// space says whose copy it is: the owner's own, that of its group, or the only one.
 	space check.Space
 	owner item
+	// old is what it held before the latest write, and writer a work-item that made that. Old is
+	// empty if the write was elsewhere.
+	old    debuginfo.Contents
+	writer item
 }
 
 // maxWatched limits the bytes of one watchpoint, all of which are compared after a write to any.
@@ -55,40 +59,56 @@ func (s *Session) setWatchpoint(text string) error {
 	if _, err := here.Read(v.Address, v.Type.Size); err != nil {
 		return err
 	}
-	b.target = target{kind: onWrite, watch: &watch{text, v.Type, v.Address, s.player.batch.Group().Find(v.Address).Space, s.focus}}
+	space := s.player.batch.Group().Find(v.Address).Space
+	b.target = target{kind: onWrite, watch: &watch{text: text, of: v.Type, address: v.Address, space: space, owner: s.focus}}
 	s.add(b)
 	return nil
 }
 
-// writers returns the lanes whose write has just changed a watchpoint's memory, and says how.
-func (s *Session) writers(t *trigger) (lanes []int, remark string) {
-	p, w := s.player, t.watch
-	if p.kind != willWrite && (p.kind != hasWritten || t.before.Bytes == nil) {
-		return nil, ""
+// written returns the bytes of a watchpoint that a lane writes at the present event.
+func (w *watch) written(p *player, lane int) (offset, size uint64) {
+	address, size := p.write.Target(lane)
+	start, end := max(address, w.address), min(address+size, w.address+w.of.Size)
+	if start >= end {
+		return 0, 0
 	}
-	// written returns the bytes of the watchpoint that a lane writes.
-	written := func(lane int) (offset, size uint64) {
-		address, size := p.write.Target(lane)
-		start, end := max(address, w.address), min(address+size, w.address+w.of.Size)
-		if i := p.itemOf(lane); start >= end || w.space != check.Global && i.group != w.owner.group || w.space == check.Private && i != w.owner {
-			return 0, 0
+	if i := p.itemOf(lane); w.space != check.Global && i.group != w.owner.group || w.space == check.Private && i != w.owner {
+		return 0, 0
+	}
+	return start - w.address, end - start
+}
+
+// read returns the watchpoint's memory, which is in the present batch. Memory that has been freed
+// has no contents, and so never changes.
+func (s *Session) read(w *watch) debuginfo.Contents {
+	contents, _ := s.envAt(w.writer, debuginfo.Position{}).Read(w.address, w.of.Size)
+	return contents
+}
+
+// keepOldValues is called before each write, whatever the launch is being run to, since it may be
+// halted in the middle of that by a finding.
+func (s *Session) keepOldValues() {
+	p := s.player
+	for _, b := range s.breakpoints {
+		if w := b.watch; w != nil {
+			w.old = debuginfo.Contents{}
+			if i := slices.IndexFunc(p.lanes, func(lane int) bool { _, size := w.written(p, lane); return size > 0 }); i >= 0 {
+				w.writer = p.itemOf(p.lanes[i])
+				w.old = s.read(w)
+			}
 		}
-		return start - w.address, end - start
 	}
-	before := t.before
-	t.before = debuginfo.Contents{}
-	first := slices.IndexFunc(p.lanes, func(lane int) bool { _, size := written(lane); return size > 0 })
-	if first < 0 {
+}
+
+// writers returns the lanes whose write has just changed a watchpoint's memory, and says how.
+func (s *Session) writers(w *watch) (lanes []int, remark string) {
+	p := s.player
+	if p.kind != hasWritten || w.old.Bytes == nil {
 		return nil, ""
 	}
-	e := s.envAt(p.itemOf(p.lanes[first]), debuginfo.Position{})
-	now, _ := e.Read(w.address, w.of.Size) // Memory that has been freed is never seen to change.
-	if p.kind == willWrite {
-		t.before = now
-		return nil, ""
-	}
-	for _, lane := range p.lanes[first:] {
-		if !before.Slice(written(lane)).Equal(now.Slice(written(lane))) {
+	now := s.read(w)
+	for _, lane := range p.lanes {
+		if offset, size := w.written(p, lane); !w.old.Slice(offset, size).Equal(now.Slice(offset, size)) {
 			lanes = append(lanes, lane)
 		}
 	}
@@ -96,9 +116,9 @@ func (s *Session) writers(t *trigger) (lanes []int, remark string) {
 		return nil, ""
 	}
 	text := func(c debuginfo.Contents) string {
-		return expr.Brief(e, expr.At(w.of, debuginfo.Location{Contents: c}))
+		return expr.Brief(s.envAt(w.writer, debuginfo.Position{}), expr.At(w.of, debuginfo.Location{Contents: c}))
 	}
-	return lanes, fmt.Sprintf("%s\nOld value = %s\nNew value = %s", w.text, text(before), text(now))
+	return lanes, fmt.Sprintf("%s\nOld value = %s\nNew value = %s", w.text, text(w.old), text(now))
 }
 
 // dropWatchesOfLaunch deletes the watchpoints whose addresses mean nothing in another launch.

@@ -40,9 +40,9 @@ func Entry(of launch.Kernel) (*spirv.Kernel, *spirv.Module) {
 func NewRehearsal(of launch.Kernel, l *launch.Launch, instrumenter ir.Instrumenter) (*Rehearsal, error) {
 	k := of.(*kernel)
 	// A program of its own keeps the rehearsal out of the kernel's counts.
-	p := &Program{module: k.program.module, addresses: k.program.addresses}
+	p := &Program{Debug: k.program.Debug, module: k.program.module, addresses: k.program.addresses}
 	if instrumenter != nil {
-		p.Debug = ir.Debug{Instrumenter: instrumenter, MachineCode: ir.Never}
+		p.Debug.Instrumenter, p.Debug.MachineCode = instrumenter, ir.Never
 	}
 	twin := &kernel{program: p, entry: k.entry, info: k.info, rules: k.rules, variables: k.variables, err: k.err}
 	c, err := twin.compile(l)

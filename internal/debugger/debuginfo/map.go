@@ -8,6 +8,7 @@
 package debuginfo
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/urmock/urmock/finding"
@@ -26,7 +27,12 @@ type Call struct {
 
 	homes  map[*Variable][]*home
 	result *home
-	lines  map[int]bool // those that have a stop so far
+	lines  map[sourceLine]bool // those that have a stop so far
+}
+
+type sourceLine struct {
+	file   string
+	number int
 }
 
 // Within reports whether c is outer, or is made while that runs.
@@ -195,11 +201,11 @@ func (m *Map) begin() (notes []ir.Note) {
 }
 
 func (m *Map) addStop(at Position, in *function) *Stop {
-	c := at.Call
+	c, line := at.Call, sourceLine{at.File, at.Line}
 	s := &Stop{Position: at, Index: len(m.Stops), BeginsCall: len(c.lines) == 0}
 	// An optimiser copies and interleaves lines, so any piece of one may be where it begins.
-	s.BeginsLine = !c.lines[at.Line] || in.fresh && in.loopHead || c.Function.Optimized && (in.fresh || !at.SameLine(m.last))
-	m.Stops, m.last, in.fresh, c.lines[at.Line] = append(m.Stops, s), at, false, true
+	s.BeginsLine = !c.lines[line] || in.fresh && in.loopHead || c.Function.Optimized && (in.fresh || !at.SameLine(m.last))
+	m.Stops, m.last, in.fresh, c.lines[line] = append(m.Stops, s), at, false, true
 	return s
 }
 
@@ -274,10 +280,10 @@ func (m *Map) call(caller *ir.Place, inlinedAt spirv.Description, f *Function, d
 	if c := m.calls[key]; c != nil {
 		return c
 	}
-	c := &Call{Function: f, Hidden: m.isHidden(f), homes: map[*Variable][]*home{}, lines: map[int]bool{}}
+	c := &Call{Function: f, Hidden: m.isHidden(f), homes: map[*Variable][]*home{}, lines: map[sourceLine]bool{}}
 	described, line, outer := inlinedAt.InlinedAt()
 	if scope := m.scopeOf(described); scope != nil && depth < maxDepth {
-		c.From = Position{m.call(caller, outer, scope.Function, depth+1), scope, scope.Function.File, line}
+		c.From = Position{m.call(caller, outer, scope.Function, depth+1), scope, cmp.Or(fileOf(described), scope.Function.File), line}
 	} else {
 		c.From = m.position(caller)
 	}

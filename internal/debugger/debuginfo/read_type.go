@@ -115,6 +115,9 @@ func (r *reader) readType(d spirv.Description) *Type {
 	case opVector:
 		return VectorOf(r.typeOf(d.Ref(0)), uint64(d.Number(1)))
 	case opTypedef:
+		if owner := d.Ref(5).Op(); owner == opComposite || owner == opTemplate {
+			return r.typeOf(d.Ref(1)) // A name such as value_type says nothing outside its class.
+		}
 		return renamed(r.typeOf(d.Ref(1)), d.Text(0))
 	case opTemplate:
 		return r.typeOf(d.Ref(0))

@@ -52,6 +52,15 @@ func enclosing(scope spirv.Description) spirv.Description {
 	return spirv.Description{}
 }
 
+// fileOf returns the file of a block, and "" for a function. That is another than the function's
+// if the body has an #include.
+func fileOf(scope spirv.Description) string {
+	if scope.Op() == opLexicalBlock || scope.Op() == opDiscriminator {
+		return scope.File(0)
+	}
+	return ""
+}
+
 // index goes through the binary that a description is in, unless that has been done.
 func (r *reader) index(of spirv.Description) {
 	if r.indexed[of] {

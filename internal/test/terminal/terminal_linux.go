@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -23,11 +24,29 @@ type Session struct {
 // Start starts cmd with a terminal for each of its standard streams that is not set.
 func Start(t testing.TB, cmd *exec.Cmd) *Session {
 	t.Helper()
+	return start(t, cmd, nil, nil)
+}
+
+// StartInWindow is [Start] for a terminal that has a size, and that sends cmd the signals which are typed.
+func StartInWindow(t testing.TB, cmd *exec.Cmd) *Session {
+	t.Helper()
+	return start(t, cmd, &pty.Winsize{Rows: 24, Cols: 120}, &syscall.SysProcAttr{Setsid: true, Setctty: true})
+}
+
+func start(t testing.TB, cmd *exec.Cmd, size *pty.Winsize, attributes *syscall.SysProcAttr) *Session {
+	t.Helper()
 	cmd.Env = append(cmd.Environ(), "TERM=xterm")
-	terminal, err := pty.StartWithAttrs(cmd, nil, nil)
+	terminal, err := pty.StartWithAttrs(cmd, size, attributes)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = terminal.Close() })
 	return &Session{t: t, cmd: cmd, terminal: terminal}
+}
+
+// Type sends keys to the terminal.
+func (s *Session) Type(keys string) {
+	s.t.Helper()
+	_, err := s.terminal.WriteString(keys)
+	require.NoError(s.t, err)
 }
 
 // Await returns once what the command has sent to the terminal matches a pattern.
