@@ -57,7 +57,11 @@ never used the device, and 1 if coverage is too low.`,
   urmock run --debug -- ./solver
   urmock run --sweep --sweep-only urUSMDeviceAlloc -- ./solver`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return f.capture.around(cmd, &f.config, func() error { return f.run(cmd, args) })
+			err := f.capture.around(cmd, &f.config, func() error { return f.run(cmd, args) })
+			if errors.Is(err, errQuit) {
+				return nil
+			}
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -143,9 +147,6 @@ func (f *runFlags) launch(cmd *cobra.Command, args []string) error {
 		program.Stdin = nil // It has the debugger's commands.
 	}
 	verdict, err := launcher.Run(ctx, program, f.config)
-	if errors.Is(err, errQuit) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
 	"github.com/urmock/urmock/internal/debugger/expr"
+	"github.com/urmock/urmock/internal/support/lazy"
 	"github.com/urmock/urmock/internal/support/suggest"
 )
 
@@ -135,14 +135,14 @@ func isFunction(f *debuginfo.Function, name string) bool {
 }
 
 var (
-	conditionClause = regexp.MustCompile(`(?i)(?:^|\s)if(?:\s|$|(\())`)
-	itemClause      = regexp.MustCompile(`(?i)(?:^|\s)(?:item|work-item|thread)(?:\s|$)`)
-	fileAndLine     = regexp.MustCompile(`^(?:(.+):)?([-+]?\d+)$`)
+	conditionClause = lazy.Regexp(`(?i)(?:^|\s)if(?:\s|$|(\())`)
+	itemClause      = lazy.Regexp(`(?i)(?:^|\s)(?:item|work-item|thread)(?:\s|$)`)
+	fileAndLine     = lazy.Regexp(`^(?:(.+):)?([-+]?\d+)$`)
 )
 
 // cutClauses takes "item ID" and "if CONDITION" off the end of a command, and returns the rest.
 func (b *breakpoint) cutClauses(text string) (_ string, err error) {
-	if at := conditionClause.FindStringSubmatchIndex(text); at != nil {
+	if at := conditionClause().FindStringSubmatchIndex(text); at != nil {
 		start := at[1]
 		if at[2] >= 0 {
 			start = at[2]
@@ -153,7 +153,7 @@ func (b *breakpoint) cutClauses(text string) (_ string, err error) {
 		}
 		text = text[:at[0]]
 	}
-	if at := itemClause.FindStringIndex(text); at != nil {
+	if at := itemClause().FindStringIndex(text); at != nil {
 		id, err := parseID(strings.TrimSpace(text[at[1]:]))
 		if err != nil {
 			return "", err
@@ -174,7 +174,7 @@ func (s *Session) parseTarget(text string) (target, error) {
 		kind, err := finding.ParseKind(rest)
 		return target{kind: onFinding, name: string(kind)}, err
 	}
-	parts, here := fileAndLine.FindStringSubmatch(cmp.Or(text, "+0")), s.selected()
+	parts, here := fileAndLine().FindStringSubmatch(cmp.Or(text, "+0")), s.selected()
 	if parts == nil {
 		return target{kind: onName, name: text}, nil
 	}
@@ -219,6 +219,11 @@ func (s *Session) whyAbsent(t target) error {
 		return suggest.Unknown("file", t.name, slices.Compact(slices.Sorted(slices.Values(files))))
 	}
 	return fmt.Errorf("kernel %s has no code %s", s.name, t)
+}
+
+// breaking returns the command break or, with temporary set, tbreak.
+func breaking(temporary bool) func(*Session, string) error {
+	return func(s *Session, text string) error { return s.setBreakpoint(text, temporary) }
 }
 
 func (s *Session) setBreakpoint(text string, temporary bool) error {

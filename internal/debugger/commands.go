@@ -2,11 +2,11 @@ package debugger
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/urmock/urmock/internal/support/lazy"
 	"github.com/urmock/urmock/internal/support/suggest"
 )
 
@@ -23,9 +23,8 @@ func (c command) name() string { return strings.Fields(c.names)[0] }
 // commands returns the table of commands, in the order of the help.
 func commands() []command {
 	return []command{
-		{"break b br", "[WHERE] [item ID] [if CONDITION]", "Stop at LINE, FILE:LINE, a function, kernel [NAME] or finding [KIND].",
-			func(s *Session, text string) error { return s.setBreakpoint(text, false) }},
-		{"tbreak", "[WHERE] [item ID] [if CONDITION]", "Stop there only once.", func(s *Session, text string) error { return s.setBreakpoint(text, true) }},
+		{"break b br", "[WHERE] [item ID] [if CONDITION]", "Stop at LINE, FILE:LINE, a function, kernel [NAME] or finding [KIND].", breaking(false)},
+		{"tbreak", "[WHERE] [item ID] [if CONDITION]", "Stop there only once.", breaking(true)},
 		{"watch", "EXPR [item ID] [if CONDITION]", "Stop when the memory of an expression changes.", (*Session).setWatchpoint},
 		{"condition", "N [CONDITION]", "Set or remove the condition of a breakpoint.", (*Session).setCondition},
 		{"ignore", "N COUNT", "Pass a breakpoint so many times.", (*Session).ignore},
@@ -115,18 +114,18 @@ func cutWord(text string) (word, rest string) {
 }
 
 var (
-	commandWord = regexp.MustCompile(`^\pL[\pL-]*`)
+	commandWord = lazy.Regexp(`^\pL[\pL-]*`)
 	// applyToAll is gdb's way to say all.
-	applyToAll = regexp.MustCompile(`(?i)^thread\s+apply\s+all\s+p(?:rint)?\b`)
+	applyToAll = lazy.Regexp(`(?i)^thread\s+apply\s+all\s+p(?:rint)?\b`)
 )
 
 // obey runs a line of input, which may be blank or a comment.
 func (s *Session) obey(line string) error {
-	line = applyToAll.ReplaceAllString(strings.TrimSpace(line), "all")
+	line = applyToAll().ReplaceAllString(strings.TrimSpace(line), "all")
 	if line == "" || line[0] == '#' {
 		return nil
 	}
-	word := commandWord.FindString(line)
+	word := commandWord().FindString(line)
 	if word == "" {
 		word, _ = cutWord(line)
 	}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
 	"github.com/urmock/urmock/internal/debugger/expr"
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 // cutStyle takes a format such as /x off the start of a text.
@@ -19,7 +19,7 @@ func cutStyle(text string) (_ expr.Style, rest string, err error) {
 		return 0, text, nil
 	}
 	letters, rest := cutWord(text[1:])
-	if len(letters) != 1 || !strings.Contains(expr.Styles, strings.ToLower(letters)) {
+	if len(letters) != 1 || !strings.ContainsAny(strings.ToLower(letters), expr.Styles) {
 		return 0, "", fmt.Errorf("unknown format /%s; the letters are %s", letters, expr.Styles)
 	}
 	return expr.Style(strings.ToLower(letters)[0]), rest, nil
@@ -64,12 +64,12 @@ func (s *Session) record(label string, v expr.Value, style expr.Style) error {
 	return nil
 }
 
-var examineFormat = regexp.MustCompile(`^/(\d{0,6})([a-z]*)`)
+var examineFormat = lazy.Regexp(`^/(\d{0,6})([a-z]*)`)
 
 // examine prints memory as gdb's x does, but as one array.
 func (s *Session) examine(text string) error {
 	count, size, style := uint64(1), uint64(4), expr.Style('x')
-	if parts := examineFormat.FindStringSubmatch(text); parts != nil {
+	if parts := examineFormat().FindStringSubmatch(text); parts != nil {
 		count, _ = strconv.ParseUint(cmp.Or(parts[1], "1"), 10, 64)
 		for _, letter := range parts[2] {
 			switch i := strings.IndexRune("bhwg", letter); {

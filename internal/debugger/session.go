@@ -177,7 +177,7 @@ func (s *Session) introduce() {
 
 func (s *Session) describeLaunch() {
 	l := s.player.launch
-	s.sayf("Launch %d: kernel %s, %s work-items in groups of %s.", s.launches, s.name, s.extent(l.GlobalSize), s.extent(l.LocalSize))
+	s.sayf("Launch %d: kernel %s, global size %s, local size %s.", s.launches, s.name, s.extent(l.GlobalSize), s.extent(l.LocalSize))
 }
 
 // sayf prints a line. A module or a source may hold any bytes, and a terminal would obey the controls

@@ -4,7 +4,7 @@ import "github.com/urmock/urmock/internal/compute/ir"
 
 // observe emits the observers that come ahead of the present instruction.
 func (l *lowerer) observe() {
-	for _, note := range l.Func.Instrumenter.Before(l.Place) {
+	for _, note := range l.Instrumenter.Before(l.Place) {
 		l.grow(1)
 		if note.Mirror == nil {
 			l.Emit(ir.Call, 0, note.Pause)

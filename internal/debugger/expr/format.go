@@ -33,7 +33,7 @@ func Format(env Env, v Value, style Style) (string, error) {
 	f := formatter{env: env, style: style, left: MaxShown}
 	if v.Type.Kind == debuginfo.Pointer && style == 0 {
 		if _, err := v.Bits(env); err == nil {
-			fmt.Fprintf(&f, "(%s) ", v.Type.Name)
+			f.printf("(%s) ", v.Type.Name)
 		}
 	}
 	f.value(v, 0)
@@ -54,6 +54,8 @@ type formatter struct {
 	style Style
 	left  int
 }
+
+func (f *formatter) printf(format string, args ...any) { fmt.Fprintf(&f.Builder, format, args...) }
 
 func (f *formatter) failure(err error) {
 	if unknown, is := errors.AsType[*UnknownError](err); is {
@@ -82,7 +84,7 @@ func (f *formatter) value(v Value, depth int) {
 		f.scalar(v)
 	case t.Kind == debuginfo.Opaque || depth == maxNesting:
 		f.left--
-		fmt.Fprintf(f, "<%s>", t.Name)
+		f.printf("<%s>", t.Name)
 	case t.Kind == debuginfo.Struct:
 		f.structure(v, depth)
 	case !f.text(v):
@@ -100,7 +102,7 @@ func (f *formatter) list(n uint64, element func(i uint64)) {
 			f.WriteString(", ")
 		}
 		if f.left <= 0 {
-			fmt.Fprintf(f, "... %d more", n-i)
+			f.printf("... %d more", n-i)
 			break
 		}
 		element(i)
@@ -147,23 +149,23 @@ func (f *formatter) scalar(v Value) {
 	own := bits & (math.MaxUint64 >> (64 - 8*t.Size))
 	switch {
 	case style == 'x':
-		fmt.Fprintf(f, "%#x", own)
+		f.printf("%#x", own)
 	case style == 'o':
-		fmt.Fprintf(f, "%#o", own)
+		f.printf("%#o", own)
 	case style == 't':
-		fmt.Fprintf(f, "%b", own)
+		f.printf("%b", own)
 	case style == 'u':
-		fmt.Fprint(f, own)
+		f.printf("%v", own)
 	case style == 'd':
-		fmt.Fprint(f, int64(own<<(64-8*t.Size))>>(64-8*t.Size))
+		f.printf("%v", int64(own<<(64-8*t.Size))>>(64-8*t.Size))
 	case t.Kind == debuginfo.Float && style != 'c':
 		f.WriteString(formatFloat(clstd.ToFloat(bits, 8*int(t.Size)), t.Size))
 	case t.Kind == debuginfo.Bool && own <= 1:
-		fmt.Fprint(f, own == 1)
+		f.printf("%v", own == 1)
 	case t.Kind == debuginfo.Pointer:
-		fmt.Fprintf(f, "%#x", own)
+		f.printf("%#x", own)
 		if target := f.env.Describe(own); target != "" {
-			fmt.Fprintf(f, " <%s>", target)
+			f.printf(" <%s>", target)
 		}
 	default:
 		f.integer(t, bits, own)
@@ -179,9 +181,9 @@ func (f *formatter) integer(t *debuginfo.Type, bits, own uint64) {
 		}
 	}
 	if t.Signed {
-		fmt.Fprint(f, int64(bits))
+		f.printf("%v", int64(bits))
 	} else {
-		fmt.Fprint(f, bits)
+		f.printf("%v", bits)
 	}
 	// Kernels mostly use bytes as small numbers, so only a plain char is taken for a character.
 	if (f.style == 'c' || strings.TrimPrefix(t.Name, "const ") == "char") && bits >= ' ' && bits <= '~' {

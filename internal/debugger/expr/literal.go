@@ -3,12 +3,12 @@ package expr
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 // literal reads a number or a character, and gives it the type that C does.
@@ -53,8 +53,8 @@ func builtInConstant(name string) (Value, bool) {
 }
 
 var (
-	vectorName   = regexp.MustCompile(`^([a-z]+)(2|3|4|8|16)$`)
-	fixedName    = regexp.MustCompile(`^(u?)int(8|16|32|64)_t$`)
+	vectorName   = lazy.Regexp(`^([a-z]+)(2|3|4|8|16)$`)
+	fixedName    = lazy.Regexp(`^(u?)int(8|16|32|64)_t$`)
 	integerSizes = map[string]uint64{"char": 1, "short": 2, "int": 4, "long": 8}
 	floatSizes   = map[string]uint64{"half": 2, "float": 4, "double": 8}
 )
@@ -62,11 +62,11 @@ var (
 // builtInType returns the type that C or OpenCL C has under a name of one word, or nil.
 func builtInType(name string) *debuginfo.Type {
 	name = strings.TrimPrefix(name, "std::")
-	if parts := vectorName.FindStringSubmatch(name); parts != nil && builtInType(parts[1]) != nil {
+	if parts := vectorName().FindStringSubmatch(name); parts != nil && builtInType(parts[1]) != nil {
 		n, _ := strconv.ParseUint(parts[2], 10, 8)
 		return debuginfo.VectorOf(builtInType(parts[1]), n)
 	}
-	if parts := fixedName.FindStringSubmatch(name); parts != nil {
+	if parts := fixedName().FindStringSubmatch(name); parts != nil {
 		bits, _ := strconv.ParseUint(parts[2], 10, 8)
 		return debuginfo.Integer(bits/8, parts[1] == "")
 	}

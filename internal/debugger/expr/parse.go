@@ -5,8 +5,9 @@ package expr
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/urmock/urmock/internal/support/lazy"
 )
 
 // maxLength limits the text of an expression, and with that how deeply it nests.
@@ -45,7 +46,7 @@ type node struct {
 	value    Value // of a constant
 }
 
-var token = regexp.MustCompile(`^(?:(?:\.?\d)(?:[eEpP][-+]|[\w.])*|(?:::)?[\pL_$][\pL\d_$]*(?:::[\pL_][\pL\d_]*)*|'(?:\\.[^']*|[^'\\])'|` +
+var token = lazy.Regexp(`^(?:(?:\.?\d)(?:[eEpP][-+]|[\w.])*|(?:::)?[\pL_$][\pL\d_$]*(?:::[\pL_][\pL\d_]*)*|'(?:\\.[^']*|[^'\\])'|` +
 	`->|<<|>>|[<>=!]=|&&|\|\||[-+*/%&|^~!<>?:()\[\].,@=])`)
 
 type parser struct {
@@ -62,7 +63,7 @@ func Parse(text string) (*Expr, error) {
 	}
 	var p parser
 	for rest := text; rest != ""; {
-		next := token.FindString(rest)
+		next := token().FindString(rest)
 		if next == "" {
 			return nil, fmt.Errorf("the expression cannot be read from %q on", rest)
 		}
@@ -165,7 +166,7 @@ func (p *parser) unary() *node {
 }
 
 func isName(token string) bool {
-	return token != "" && !isLiteral(token) && precedence[token] == 0 && !strings.Contains("~!?:()[].,=->", token)
+	return token != "" && !isLiteral(token) && precedence[token] == 0 && (len(token) > 2 || !strings.ContainsAny(token, "~!?:()[].,=>"))
 }
 
 func isLiteral(token string) bool {
