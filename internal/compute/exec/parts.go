@@ -51,9 +51,10 @@ func (c *code) batches(l *launch.Launch) uint64 {
 	return (l.GroupCount() + uint64(c.Groups) - 1) / uint64(c.Groups)
 }
 
-// mostParts returns how many parts the static estimate allows, whatever the number of cores.
+// mostParts returns how many parts the static estimate allows. That decides the width of a batch, so
+// it must depend neither on the number of cores nor on how earlier splits went.
 func (c *code) mostParts(l *launch.Launch) uint64 {
-	if c.estimate < minItemSteps || c.serial.Load() {
+	if c.estimate < minItemSteps {
 		return 1
 	}
 	return min(l.Items()/(minPartSteps/c.estimate), c.batches(l)/minPartBatches, maxParts)
@@ -63,7 +64,7 @@ func (c *code) mostParts(l *launch.Launch) uint64 {
 // several, it runs one batch as a sample, since loops may be short and branches not taken.
 func (c *code) parts(l *launch.Launch) uint64 {
 	batches, most := c.batches(l), c.mostParts(l)
-	if most < 2 {
+	if most < 2 || c.serial.Load() {
 		return 1
 	}
 	most = min(most, uint64(runtime.GOMAXPROCS(0)), maxPartsBytes/c.machineBytes())

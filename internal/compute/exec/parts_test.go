@@ -20,6 +20,7 @@ func TestCoresChangeNothing(t *testing.T) {
 		launch.Outcome
 		words, copies []uint32
 		undefined     []bool
+		together      int // how many work-groups a batch of a later launch has
 	}
 	stir := func(cores int, distance uint32) (r result) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
@@ -30,6 +31,7 @@ func TestCoresChangeNothing(t *testing.T) {
 		l.Ended = new(launch.Tally)
 		r.Outcome = d.run("stir", l)
 		assert.Equal(t, l.GroupCount(), l.Ended.Count())
+		r.together = exec.Widen(d.Kernel("stir"), l)
 		r.words, r.copies = decode[uint32](t, words), decode[uint32](t, copies)
 		for i := range uint64(items) {
 			word, _ := copies.Sub(12*i, 4)
