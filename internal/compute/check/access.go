@@ -148,7 +148,7 @@ func (g *Group) record(a *Access, kind Kind, t *tile, at, n, done uint64, src []
 	me, raced := g.stamp(a.Lane, a.Site), false
 	for i, width := uint64(0), uint64(1)<<(t.shift%8); i < n; i += width {
 		cell := (at + i) >> (t.shift % 8)
-		supersedes := g.follows(me, t.first[kind][cell], space)
+		supersedes := g.follows(me, t.first[kind][cell], space) || g.checker.isBeforeRoot(t.first[kind][cell], space)
 		for _, earlier := range conflicting[kind] {
 			first, second := t.first[earlier], t.second[earlier]
 			if first == nil || g.horizon(space).followsBoth(me, first, second, cell) || raced {

@@ -32,7 +32,7 @@ type visit struct {
 	// writes and reads are set if non-atomic accesses of those kinds may race with the cursor's.
 	writes, reads bool
 	// needsFullCheck is set if testing one cell of each is not enough, because there are atomics
-	// or second slots to test too, or a word spans several cells.
+	// or second slots to test too, a word spans several cells, or a root barrier has opened.
 	needsFullCheck bool
 	nonAtomicOnly  bool // the first slots of writes and reads hold every possible conflict
 }
@@ -82,7 +82,7 @@ func (c *cursor) enter(offset uint64) *tile {
 	v.serial, v.writes, v.reads = c.serial, c.mayRaceWith(t, Write), c.mayRaceWith(t, Read)
 	v.nonAtomicOnly = (!v.writes || t.second[Write] == nil) && (!v.reads || t.second[Read] == nil) &&
 		!c.mayRaceWith(t, AtomicWrite) && !c.mayRaceWith(t, AtomicRead)
-	v.needsFullCheck = !v.nonAtomicOnly || 1<<t.shift < c.size
+	v.needsFullCheck = !v.nonAtomicOnly || 1<<t.shift < c.size || c.group.checker.root.passed != nil
 	return t
 }
 
@@ -128,7 +128,7 @@ func (c *cursor) tryRecord(t *tile, me stamp, at uint64, same bool) bool {
 		}
 	}
 	for cell := first; cell < end; cell++ {
-		if own := t.first[c.kind]; c.follows(me, own[cell]) {
+		if own := t.first[c.kind]; c.follows(me, own[cell]) || c.group.checker.isBeforeRoot(own[cell], c.store.space) {
 			own[cell] = me
 			continue
 		}

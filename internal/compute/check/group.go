@@ -190,7 +190,7 @@ func (g *Group) synchronized(me, earlier stamp, space Space, depth searchDepth) 
 		g.SlowSteps++
 	}
 	c := g.checker
-	if space == Global && c.root.orders(earlier, &c.clock) {
+	if c.isBeforeRoot(earlier, space) {
 		return true
 	}
 	lane := uint64(me & c.clock.laneMask / laneUnit)

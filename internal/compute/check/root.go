@@ -18,9 +18,11 @@ type rootBarrier struct {
 	passed []stamp
 }
 
-// orders reports whether a root barrier has come since an access to global memory.
-func (b *rootBarrier) orders(earlier stamp, clock *clock) bool {
-	return b.passed != nil && earlier < b.passed[earlier/clock.groupUnit-1]
+// isBeforeRoot reports whether a root barrier orders an access before all that are still to come.
+// Such an access must give up the first slot of a cell, or later ones that race with each other
+// would have only the second to share.
+func (c *Checker) isBeforeRoot(earlier stamp, space Space) bool {
+	return c.root.passed != nil && space == Global && earlier < c.root.passed[earlier/c.clock.groupUnit-1]
 }
 
 // ArriveAtRoot is called after [Group.Barrier] if that is a barrier across all work-groups. It
@@ -48,6 +50,12 @@ func (g *Group) ArriveAtRoot(site Site) (opened bool) {
 		return false
 	}
 	b.passed, b.arrived, b.count = b.arrived, nil, 0
+	// A replay could not tell which of a log's rows this barrier orders.
+	for _, s := range c.touched {
+		if s.direct && !s.cannotRace() && !s.writeOnly {
+			s.endDirect()
+		}
+	}
 	return true
 }
 

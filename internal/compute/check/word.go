@@ -134,7 +134,7 @@ func (g *Group) recordFast(me stamp, kind Kind, t *tile, at, size uint64) bool {
 		}
 	}
 	switch second := t.second[kind%kinds]; {
-	case h.follows(me, own[cell]):
+	case h.follows(me, own[cell]), g.checker.isBeforeRoot(own[cell], t.store.space):
 		own[cell] = me
 	case second == nil || kind == Read && g.synchronizes():
 		return false

@@ -65,10 +65,16 @@ func TestMisuseOfRootBarriersIsFound(t *testing.T) {
 	}
 }
 
-func TestReadsBeforeARootBarrierHideNoRaceAfterIt(t *testing.T) {
+func TestAccessesBeforeARootBarrierHideNoRaceAfterIt(t *testing.T) {
 	d := build(t, fixture(t, "root"))
 	for groups := range uint64(4) {
 		l, _ := d.cooperative(groups+2, 1, 0)
 		assert.Equal(t, map[finding.Kind]bool{finding.DataRace: true}, kinds(d.run("overwrite", l)), groups)
+	}
+	for _, size := range []uint64{1, 2, 16} {
+		for atomically := range uint32(2) {
+			l, _ := d.cooperative(3, size, atomically)
+			assert.Equal(t, map[finding.Kind]bool{finding.DataRace: true}, kinds(d.run("overwrite_later", l)), "%d, %d", size, atomically)
+		}
 	}
 }

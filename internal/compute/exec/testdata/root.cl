@@ -32,3 +32,19 @@ kernel void overwrite(global uint *data, uint unused) {
   if (get_group_id(0) == get_num_groups(0) - 2)
     data[0] = sum + 1;
 }
+
+// The first group touches some words in one phase. In the next, the other two do so, and the one
+// that runs later goes on to write them.
+kernel void overwrite_later(global uint *data, uint atomically) {
+  global uint *word = data + get_local_id(0);
+  uint group = get_group_id(0), sum = 0;
+  for (uint phase = 0; phase < 2; phase++) {
+    if ((group > 0) == phase && atomically)
+      atomic_inc(word);
+    else if ((group > 0) == phase)
+      sum += *word;
+    if (phase == 1 && group == 1)
+      *word = sum + 1;
+    ROOT(ORDERS_GLOBAL);
+  }
+}
