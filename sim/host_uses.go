@@ -122,7 +122,9 @@ func (c *command) conduct() launch.Conduct {
 		return launch.Conduct{Observable: w.patternOfRun != nil}
 	case *kernelLaunch:
 		if compiled, ok := w.body.(launch.Predictable); ok {
-			return compiled.Conduct(new(w.shape(c.machine)))
+			l := w.shape(c.machine)
+			l.Args, l.Space = w.list, &c.machine.core().space
+			return compiled.Conduct(&l)
 		}
 		// A Go kernel may do anything, though only atomics on host memory order it with the host.
 		return launch.Conduct{Observable: w.hasBody(), TalksToHost: c.usesHostMemory()}

@@ -28,6 +28,11 @@ no FILE, the traces are those that the report names. See docs/html.md.`,
 		Example: `  urmock trace html run.jsonl > run.html
   urmock trace html --report run.json --coverage run.info -o run.html run.jsonl`,
 		RunE: func(cmd *cobra.Command, files []string) error {
+			for _, input := range slices.Concat(files, tracefiles, []string{report}) {
+				if err := keepInput(input, output); err != nil {
+					return err
+				}
+			}
 			p, err := c.readPage(cmd, report, files)
 			if err == nil && len(tracefiles) > 0 {
 				p.Coverage, err = readCoverage(tracefiles, "")

@@ -80,7 +80,15 @@ the same. See docs/capture.md.`,
 	return command
 }
 
+// keep returns an error if the job would write over an input.
+func (j *kernelJob) keep(input string) error {
+	return keepInput(input, j.html.file, j.coverage.file, j.coverage.counts)
+}
+
 func (j *kernelJob) run(ctx context.Context) error {
+	if err := j.keep(j.path); err != nil {
+		return err
+	}
 	file, err := openInput(j.path)
 	if err != nil {
 		return err
@@ -133,6 +141,9 @@ func (j *kernelJob) loadProgram(ctx context.Context, path string) (*spirv.Module
 		if beside := filepath.Join(filepath.Dir(j.path), path); exists(beside) || !exists(path) {
 			path = beside
 		}
+	}
+	if err := j.keep(path); err != nil {
+		return nil, err
 	}
 	program, err := readAtMost(path, spirv.MaxModuleSize)
 	if err != nil {

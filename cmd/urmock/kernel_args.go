@@ -92,5 +92,5 @@ func forbiddenAccesses(arg *simfile.Arg, param launch.Param, touched launch.Foot
 		return nil
 	}
 	message := fmt.Sprintf("the kernel %s buffer %s, at offset %d", verb, arg.Name, offset)
-	return []finding.Finding{{Kind: finding.OutOfBounds, Message: message}}
+	return []finding.Finding{{Kind: finding.InvalidAccess, Message: message}}
 }

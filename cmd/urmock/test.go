@@ -1,13 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -64,6 +61,11 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	scenarios, err := f.choose(paths)
 	if err != nil {
 		return err
+	}
+	for _, s := range scenarios {
+		if err := keepInput(s.Path, f.junit, f.html.file, f.coverage.file, f.coverage.counts); err != nil {
+			return err
+		}
 	}
 	recorder := f.coverage.recorder(&f.html)
 	f.options.Mock = append(f.options.Mock, urmock.WithCoverage(recorder))
@@ -171,16 +173,4 @@ func (f *testFlags) writeJUnit(results []scenario.Result) error {
 		return nil
 	}
 	return writeReport(f.junit, func(w io.Writer) error { return scenario.WriteJUnit(w, results) })
-}
-
-// writeReport saves what write writes, and makes the file's folder if need be.
-func writeReport(name string, write func(io.Writer) error) error {
-	var report bytes.Buffer
-	if err := write(&report); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, report.Bytes(), 0o666)
 }

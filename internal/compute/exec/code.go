@@ -54,6 +54,8 @@ type code struct {
 	counting *counting // nil unless its launches are counted
 
 	conduct launch.Conduct
+	// channels are the roots of the pointers through which it may talk to the host.
+	channels []*ir.Value
 	// work is that of its launches so far, which decides when they get wider batches.
 	work atomic.Uint64
 

@@ -1,8 +1,12 @@
 package exec
 
 import (
+	"encoding/binary"
+	"slices"
+
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // Conduct implements [launch.Predictable].
@@ -14,7 +18,37 @@ func (k *kernel) Conduct(l *launch.Launch) launch.Conduct {
 	if err != nil {
 		return launch.Conduct{Observable: true}
 	}
-	return c.conduct
+	conduct := c.conduct
+	conduct.TalksToHost = slices.ContainsFunc(c.channels, func(root *ir.Value) bool { return mayLeadToHost(root, l) })
+	return conduct
+}
+
+// mayLeadToHost reports whether the pointers that a launch derives from root may be into memory
+// that the host can touch.
+func mayLeadToHost(root *ir.Value, l *launch.Launch) bool {
+	if root.Op == ir.Const {
+		return false // It is a variable of the program.
+	}
+	if root.Op != ir.Input || root.Detail != ir.Argument {
+		return true
+	}
+	arg := &l.Args[uint32(root.Imm)]
+	block := arg.View.Block
+	if block == nil {
+		address := arg.Address
+		if arg.Kind == launch.Value {
+			address = wordAt(arg.Bytes, int(root.Imm>>32))
+		}
+		block = l.Space.Find(address)
+	}
+	return block == nil || block.Kind() != memory.Device
+}
+
+// wordAt returns the eight bytes at an offset, or as many as there are.
+func wordAt(bytes []byte, offset int) uint64 {
+	var word [8]byte
+	copy(word[:], bytes[offset:])
+	return binary.LittleEndian.Uint64(word[:])
 }
 
 // noteConduct adds what a block does to the kernel's conduct.
@@ -33,7 +67,9 @@ func (c *code) noteConduct(b *ir.Block) {
 			c.conduct.Atomics = true
 			talks = semantics.Op != ir.Const || semantics.Imm&ir.SystemWide != 0 || polls(b)
 		}
-		c.conduct.TalksToHost = c.conduct.TalksToHost || talks
+		if talks {
+			c.conduct.TalksToHost, c.channels = true, append(c.channels, v.Args[0])
+		}
 	}
 }
 

@@ -118,13 +118,15 @@ func ReadLedger(data []byte) (*coverage.Profile, error) {
 		if err := json.Unmarshal(data[8:end], &sheet); err != nil {
 			return nil, err
 		}
-		counters := make([]uint64, sheet.Counters)
-		n, err := binary.Decode(data[end:], binary.LittleEndian, counters)
-		if err != nil {
+		data = data[end:]
+		if len(data) < 8*sheet.Counters {
 			break
 		}
+		counters := make([]uint64, sheet.Counters)
+		for i := range counters {
+			counters[i], data = binary.LittleEndian.Uint64(data), data[8:]
+		}
 		all.Merge(sheet.profile(counters))
-		data = data[int(end)+n:]
 	}
 	return all, nil
 }

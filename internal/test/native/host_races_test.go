@@ -19,7 +19,7 @@ func TestTheHostIsCaughtUnderAPendingCommand(t *testing.T) {
 	binary := compileOpenCL(t, "host_races")
 	for mode, access := range map[string]string{
 		"stack": "reads", "static_last": "reads", "heap_middle": "reads", "thread": "reads", "libc": "reads", "abort": "reads",
-		"mapping": "reads", "result": "reads", "input": "writes",
+		"mapping": "reads", "result": "reads", "spinner": "reads", "input": "writes",
 		"same_value": "writes or frees", "free": "writes or frees", "dead_stack": "writes or frees",
 	} {
 		for _, schedule := range []string{"late", "eager", "random:1"} {

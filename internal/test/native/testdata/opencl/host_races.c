@@ -117,6 +117,17 @@ static void kernels(int *results, int *inputs) {
 	if (is("result")) {
 		launch(results, inputs, SMALL);
 		seen = results[7]; // result
+	} else if (is("spinner")) {
+		// Its volatile access and its loop are on device memory, so they signal nothing to the host.
+		cl_kernel kernel = kernel_of("kernel void k(global int *out, volatile global int *lock) { while (atomic_cmpxchg(lock, 0, 1)) {} out[7] = *lock; }", "k");
+		cl_mem lock = counting(1);
+		MUST(clSetKernelArgSVMPointer(kernel, 0, results));
+		MUST(clSetKernelArg(kernel, 1, sizeof lock, &lock));
+		MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, AT(1, 1, 1), NULL, NOW));
+		MUST(clReleaseKernel(kernel));
+		MUST(clReleaseMemObject(lock));
+		pause_if_asked();
+		seen = results[7]; // spinner
 	} else if (is("input")) {
 		launch(results, inputs, SMALL);
 		inputs[7] = 0; // input
