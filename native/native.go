@@ -158,10 +158,11 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 	config = launcher.Config{
 		Profile: machine.Profile, Schedule: machine.Schedule, Timeout: c.Timeout, Coverage: machine.Coverage,
 		// Those that are no findings are kept for assertions.
-		AllLeaks: true,
-		Watchdog: max(cmp.Or(c.Watchdog, machine.Watchdog), 0),
-		Linger:   cmp.Or(c.Linger, launcher.DefaultLinger),
-		Test:     launcher.Test{StepBudget: machine.StepBudget, Dummy: isDummy},
+		AllLeaks:   true,
+		Watchdog:   max(cmp.Or(c.Watchdog, machine.Watchdog), 0),
+		Linger:     cmp.Or(c.Linger, launcher.DefaultLinger),
+		StepBudget: machine.StepBudget,
+		Test:       launcher.Test{Dummy: isDummy},
 	}
 	config.Via, err = runtimes.ParseVia(string(c.Via))
 	if err != nil {

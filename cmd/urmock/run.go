@@ -15,6 +15,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/internal/process/suppress"
 	"github.com/urmock/urmock/internal/report/junit"
@@ -80,6 +81,7 @@ never used the device, and 1 if coverage is too low.`,
 	flags.BoolVar(&f.config.AllowUnused, "allow-unused", false, "pass a program that never uses the device")
 	flags.DurationVar(&f.config.Timeout, "timeout", 0, "stop the program after this long, and say whether it hung")
 	flags.DurationVar(&f.config.Watchdog, "watchdog", 0, "call a wait a deadlock after this long, even if another thread could still end it")
+	flags.Uint64Var(&f.config.StepBudget, "step-budget", launch.DefaultStepBudget, "`steps` after which a work-group counts as hung")
 	flags.DurationVar(&f.config.Linger, "linger", launcher.DefaultLinger, "give processes that outlive the program this long to start using the device")
 	flags.StringVar(&f.report, "report", "", "write the verdict to a JSON `file`; %e is a process's program and %p its ID")
 	flags.StringVar(&f.junit, "junit", "", "write a test case for each mark to a JUnit XML `file`; %e is the program and %p this command's ID")
@@ -102,13 +104,16 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.debug && f.sweep.on {
 		return errors.New("--debug follows one run, so it cannot go with --sweep; give the fault to debug with --fail")
 	}
-	if _, err := exec.LookPath(args[0]); err != nil {
+	program, err := exec.LookPath(args[0])
+	if err != nil {
 		if _, local := exec.LookPath("./" + args[0]); local == nil {
 			return fmt.Errorf("%w; did you mean ./%s?", err, args[0])
 		}
 		return err
 	}
-	var err error
+	if err := keepInput(program, f.report, f.junit, f.config.Trace, f.html.file, f.coverage.file, f.coverage.counts); err != nil {
+		return err
+	}
 	f.config.Library, err = launcher.FindLibrary(cmd.Context(), remarks{cmd})
 	if err != nil {
 		return err

@@ -5,8 +5,7 @@ import "github.com/urmock/urmock/internal/process/wire"
 // Test is a Go test whose hooks apply to the program. See package bridge.
 type Test struct {
 	// Board is the path of the memory that the processes share with the test.
-	Board      string
-	StepBudget uint64
+	Board string
 	// Dummy chooses the dummy back end.
 	Dummy bool
 	// Connect returns the test's end of the bridge to a new process.

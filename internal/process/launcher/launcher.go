@@ -75,6 +75,8 @@ type Config struct {
 	// Watchdog, unless zero, is how long a wait may block before it is a deadlock. Otherwise
 	// it may block for as long as some thread of its process can act.
 	Watchdog time.Duration
+	// StepBudget is as in [sim.Config].
+	StepBudget uint64
 	// Linger is how long the processes that outlive the program are given to start using
 	// the device. Each that uses it and ends starts that time afresh.
 	Linger time.Duration
@@ -215,7 +217,7 @@ func newLaunch(config Config, command []string) (*launch, error) {
 		stopping:  make(chan struct{}),
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
-			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.Test.StepBudget, Dummy: config.Test.Dummy,
+			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.StepBudget, Dummy: config.Test.Dummy,
 			Heartbeat: heartbeatFor(config.Timeout),
 			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
 			Levels: config.Levels, ShowLaunches: config.Display != nil, Debug: config.Console != nil, Capture: config.Capture.request(),
