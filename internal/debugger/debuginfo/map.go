@@ -158,7 +158,7 @@ func (m *Map) Before(place *ir.Place) (notes []ir.Note) {
 		f.fresh, f.loopHead = true, slices.ContainsFunc(v.Block.Preds, func(b *spirv.Block) bool { return b.Index >= v.Block.Index })
 	}
 	for _, b := range f.bindings[v] {
-		notes = m.bind(notes, place.Caller, b)
+		notes = m.bind(notes, place, b)
 	}
 	own := m.position(place)
 	// Hidden code that has been inlined belongs to the line that called it.
@@ -292,16 +292,39 @@ func (m *Map) call(caller *ir.Place, inlinedAt spirv.Description, f *Function, d
 }
 
 // bind adds the note for a binding, unless it is in a hidden function.
-func (m *Map) bind(notes []ir.Note, caller *ir.Place, b spirv.Binding) []ir.Note {
+func (m *Map) bind(notes []ir.Note, place *ir.Place, b spirv.Binding) []ir.Note {
 	scope := m.scopeOf(b.Ref(0).Ref(5))
 	if scope == nil || b.Ref(0).Op() != opLocalVariable || m.isHidden(scope.Function) {
 		return notes
 	}
-	c, variable, bound := m.call(caller, b.InlinedAt, scope.Function, 0), m.variableOf(b.Ref(0)), readBinding(b)
+	c, variable, bound := m.call(place.Caller, b.InlinedAt, scope.Function, 0), m.variableOf(b.Ref(0)), readBinding(b)
 	i := slices.IndexFunc(c.homes[variable], func(h *home) bool { return h.part == bound.part })
 	if i < 0 {
 		i, c.homes[variable] = len(c.homes[variable]), append(c.homes[variable], newHome())
 		c.homes[variable][i].part = bound.part
 	}
+	if b.Value != nil && !precedes(b.Value, place.Value) {
+		b.Value = nil
+	}
 	return append(notes, c.homes[variable][i].note(bound, b.Value))
+}
+
+// precedes reports whether a value is computed on every path to an instruction. Optimisers do not
+// keep that true of the operands of bindings.
+func precedes(v, instruction *spirv.Value) bool {
+	if v.Block == nil || v.Block == instruction.Block {
+		return v.Block == nil || v.Index < instruction.Index
+	}
+	seen := map[*spirv.Block]bool{v.Block: true}
+	for work := []*spirv.Block{instruction.Block}; len(work) > 0 && v.Block.Index > 0; work = work[1:] {
+		if work[0].Index == 0 {
+			return false
+		}
+		for _, before := range work[0].Preds {
+			if !seen[before] {
+				seen[before], work = true, append(work, before)
+			}
+		}
+	}
+	return true
 }
