@@ -33,7 +33,7 @@ func (w *witness) Found(b exec.Batch, lane int, f finding.Finding) bool {
 // The executor's own kernels have each kind of fault, and the correct programs that are nearest to them.
 func TestARehearsalFindsWhatTheLaunchDoesAndChangesNothing(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"verdicts", "ordering", "undefined", "verdicts_optimised", "ordering_optimised", "undefined_optimised"} {
+	for _, name := range []string{"calls", "calls_optimised", "verdicts", "ordering", "undefined", "verdicts_optimised", "ordering_optimised", "undefined_optimised"} {
 		module := load(t, "../compute/exec/testdata/"+name+".spv")
 		require.NotEmpty(t, module.Kernels)
 		for _, entry := range module.Kernels {

@@ -17,7 +17,8 @@ import (
 	"github.com/urmock/urmock/internal/compute/spirv"
 )
 
-// Call is one call of a function. Kernels do not recurse, so each is known before the kernel runs.
+// Call is one call of a function, which is known before the kernel runs. One of a recursive function
+// stands for all that it leads to.
 type Call struct {
 	Function *Function
 	// From is zero for the kernel itself.
@@ -93,6 +94,7 @@ type Map struct {
 	Stops []*Stop
 
 	isLibrary func(finding.Frame) bool
+	cycles    map[*spirv.Function]int
 	calls     map[callKey]*Call
 	functions map[*spirv.Function]*function
 	lines     map[spirv.Location]finding.Frame
@@ -118,12 +120,14 @@ type function struct {
 	// fresh is set while the block that is being translated has no stop, and loopHead if a loop
 	// returns to that block.
 	fresh, loopHead bool
+	// hasRecursed is set if the last instruction may have run the function again.
+	hasRecursed bool
 }
 
 // NewMap returns the instrumenter for a kernel. Functions for which isLibrary is true are hidden.
 func NewMap(kernel *spirv.Kernel, isLibrary func(finding.Frame) bool) *Map {
 	return &Map{
-		reader: newReader(), Kernel: kernel, isLibrary: isLibrary,
+		reader: newReader(), Kernel: kernel, isLibrary: isLibrary, cycles: kernel.Cycles(),
 		functions: map[*spirv.Function]*function{}, lines: map[spirv.Location]finding.Frame{},
 	}
 }
@@ -157,8 +161,12 @@ func (m *Map) Before(place *ir.Place) (notes []ir.Note) {
 	if beginsBlock {
 		f.fresh, f.loopHead = true, slices.ContainsFunc(v.Block.Preds, func(b *spirv.Block) bool { return b.Index >= v.Block.Index })
 	}
+	if f.hasRecursed {
+		notes = m.rebind(notes, place)
+	}
+	f.hasRecursed = m.cycles[v.Block.Function] != 0 && len(v.Callees()) > 0
 	for _, b := range f.bindings[v] {
-		notes = m.bind(notes, place, b)
+		notes = m.bind(notes, place, b, true)
 	}
 	own := m.position(place)
 	// Hidden code that has been inlined belongs to the line that called it.
@@ -291,8 +299,23 @@ func (m *Map) call(caller *ir.Place, inlinedAt spirv.Description, f *Function, d
 	return c
 }
 
-// bind adds the note for a binding, unless it is in a hidden function.
-func (m *Map) bind(notes []ir.Note, place *ir.Place, b spirv.Binding) []ir.Note {
+// rebind follows a recursive call, which has left its own bindings in the mirrors. The variables in
+// memory can be found again, and the others are lost.
+func (m *Map) rebind(notes []ir.Note, place *ir.Place) []ir.Note {
+	f := place.Value.Block.Function
+	for _, block := range f.Blocks {
+		for _, v := range block.Instructions {
+			for _, b := range m.function(f).bindings[v] {
+				notes = m.bind(notes, place, b, b.Op() == opDeclare)
+			}
+		}
+	}
+	return notes
+}
+
+// bind adds the note for a binding, unless it is in a hidden function. If holds is not set, the note
+// says that the variable is gone.
+func (m *Map) bind(notes []ir.Note, place *ir.Place, b spirv.Binding, holds bool) []ir.Note {
 	scope := m.scopeOf(b.Ref(0).Ref(5))
 	if scope == nil || b.Ref(0).Op() != opLocalVariable || m.isHidden(scope.Function) {
 		return notes
@@ -303,10 +326,21 @@ func (m *Map) bind(notes []ir.Note, place *ir.Place, b spirv.Binding) []ir.Note 
 		i, c.homes[variable] = len(c.homes[variable]), append(c.homes[variable], newHome())
 		c.homes[variable][i].part = bound.part
 	}
-	if b.Value != nil && !precedes(b.Value, place.Value) {
-		b.Value = nil
+	if !holds || b.Value != nil && !m.isAtHand(b.Value, place.Value) {
+		bound.constant, b.Value = Contents{}, nil
 	}
 	return append(notes, c.homes[variable][i].note(bound, b.Value))
+}
+
+// isAtHand reports whether the kernel has a value at an instruction. A recursive function keeps only
+// what it needs across its blocks and calls.
+func (m *Map) isAtHand(v, instruction *spirv.Value) bool {
+	if v.Block == nil || m.cycles[v.Block.Function] == 0 || v.Op == spirv.OpVariable || v.Op == spirv.OpFunctionParameter {
+		return precedes(v, instruction)
+	}
+	return v.Block == instruction.Block && v.Index < instruction.Index && !slices.ContainsFunc(v.Block.Instructions, func(between *spirv.Value) bool {
+		return v.Index < between.Index && between.Index < instruction.Index && len(between.Callees()) > 0
+	})
 }
 
 // precedes reports whether a value is computed on every path to an instruction. Optimisers do not

@@ -86,3 +86,12 @@ KERNEL(endless) {
     rounds++;
   out[0] = rounds;
 }
+
+int factorial(int n) {
+  int rest = n < 2 ? 1 : factorial(n - 1);
+  return n * rest;
+}
+
+KERNEL(recursion) {
+  out[0] = factorial(in[2]);
+}
