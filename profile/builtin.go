@@ -47,7 +47,7 @@ func Named(name string) (*Profile, error) {
 	return nil, suggest.Unknown("profile", name, Names())
 }
 
-var discrete = sync.OnceValue(func() *Profile { return Single() })
+var discrete = sync.OnceValue(func() *Profile { return Single(ponteVecchio()) })
 
 var integrated = sync.OnceValue(func() *Profile {
 	return Single(
@@ -65,7 +65,7 @@ var integrated = sync.OnceValue(func() *Profile {
 
 var multi = sync.OnceValue(func() *Profile {
 	return New(
-		NewPlatform(ur.BackendLevelZero, GPU(Set(info.DeviceName, "urmock GPU 0")), GPU(Set(info.DeviceName, "urmock GPU 1"))),
+		NewPlatform(ur.BackendLevelZero, GPU(Set(info.DeviceName, "urmock GPU 0"), ponteVecchio()), GPU(Set(info.DeviceName, "urmock GPU 1"), ponteVecchio())),
 		NewPlatform(ur.BackendOpenCL, CPU()),
 	)
 })
@@ -73,6 +73,7 @@ var multi = sync.OnceValue(func() *Profile {
 var small = sync.OnceValue(func() *Profile {
 	return Single(
 		Set(info.DeviceName, "urmock small GPU"),
+		ponteVecchio(),
 		Set(info.DeviceMaxComputeUnits, 2),
 		Set(info.DeviceMaxWorkGroupSize, 256),
 		Set(info.DeviceGlobalMemSize, 256*miB),

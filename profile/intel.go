@@ -53,7 +53,7 @@ var max1100 = sync.OnceValue(func() *Profile {
 	return intel(
 		Set(info.DeviceName, "Intel(R) Data Center GPU Max 1100"),
 		Set(info.DeviceDeviceID, 0x0bda),
-		Set(info.DeviceIPVersion, ipVersion(12, 60, 7)),
+		ponteVecchio(),
 		executionUnits(56, 8),
 		Set(info.DeviceSubGroupSizesIntel, []uint32{16, 32}),
 		Set(info.DeviceGlobalMemSize, memory),
@@ -106,6 +106,10 @@ func intel(settings ...Setting[ur.Device]) *Profile {
 func ipVersion(architecture, release, revision uint32) uint32 {
 	return architecture<<22 | release<<14 | revision
 }
+
+// ponteVecchio gives a GPU that architecture. The made-up GPUs borrow it too, because the SYCL
+// runtime grants cooperative matrices by architecture alone, and none has more kinds of them.
+func ponteVecchio() Setting[ur.Device] { return Set(info.DeviceIPVersion, ipVersion(12, 60, 7)) }
 
 // executionUnits sets the compute units, which on Intel's GPUs are the execution units.
 func executionUnits(subslices, each uint32) Setting[ur.Device] {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/compute/feature"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -109,6 +110,8 @@ func (d *device) readLimits() *limits {
 		maxGroupSize:  uint64(max(ask(d, info.DeviceMaxWorkGroupSize), 1)),
 		maxItemSizes:  [3]uint64{1, 1, 1},
 		subGroupSizes: usualSizeFirst(ask(d, info.DeviceSubGroupSizesIntel)),
+
+		matrixSubGroupSizes: feature.MatrixEngineOf(d.description()).SubGroupSizes,
 
 		backend:          d.platform.described.Backend(),
 		queueFlags:       ask(d, info.DeviceQueueProperties),

@@ -17,16 +17,19 @@ import (
 // none, a random schedule picks any of the device's, but always the same for one kernel, as a
 // compiler would.
 func (m *Machine) subGroupSize(l *limits, described *launch.Info) uint64 {
-	schedule := m.schedule()
+	schedule, sizes := m.schedule(), l.subGroupSizes
+	if described.Matrices && len(l.matrixSubGroupSizes) > 0 {
+		sizes = l.matrixSubGroupSizes
+	}
 	switch {
 	case described.SubGroupSize != 0:
 		return described.SubGroupSize
 	case !schedule.random:
-		return uint64(l.subGroupSizes[0])
+		return uint64(sizes[0])
 	}
 	name := fnv.New64()
 	_, _ = name.Write([]byte(described.Name)) // A hash cannot fail.
-	return uint64(l.subGroupSizes[rand.New(rand.NewPCG(schedule.seed, name.Sum64())).IntN(len(l.subGroupSizes))])
+	return uint64(sizes[rand.New(rand.NewPCG(schedule.seed, name.Sum64())).IntN(len(sizes))])
 }
 
 // shape returns the sizes of the launch.

@@ -16,7 +16,8 @@ import (
 // give. Intel's compiler fails the whole module for one such kernel, even if it is never launched.
 func (d *device) checkFit(program *exec.Program) error {
 	var errs []error
-	for _, use := range feature.Uses(program.Module(), feature.LackedBy(d.description())) {
+	uses := feature.Uses(program.Module(), feature.LackedBy(d.description()))
+	for _, use := range append(uses, feature.MatrixEngineOf(d.description()).Misfits(program.Module())...) {
 		note := finding.Note{Text: use.Describe(kernelname.Short(use.Kernel), d.description().String()), Stack: cxxname.KernelFrames(use.Stack, use.Kernel)}
 		errs = append(errs, errors.New(note.String()))
 	}

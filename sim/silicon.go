@@ -75,6 +75,8 @@ type limits struct {
 	maxItemSizes [3]uint64
 	// subGroupSizes starts with the size for a kernel that requires none.
 	subGroupSizes []uint32
+	// matrixSubGroupSizes takes its place for a kernel with cooperative matrices.
+	matrixSubGroupSizes []uint32
 
 	backend ur.Backend
 	// queueFlags and deviceQueueFlags are the properties of queues on the host and

@@ -8,6 +8,7 @@ import (
 func jointName(joint ir.Joint) string {
 	return [...]string{
 		ir.CopyStarted: "group's asynchronous copy", ir.WaitForCopy: "wait for asynchronous copies", ir.BroadcastFrom: "broadcast",
+		ir.MatrixOperation: "matrix operation",
 	}[joint.Op]
 }
 

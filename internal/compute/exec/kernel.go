@@ -3,6 +3,7 @@ package exec
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/urmock/urmock/finding"
@@ -63,6 +64,7 @@ func newKernel(p *Program, entry *spirv.Kernel) *kernel {
 			k.info.LocalMemory += uint64(v.Type.Elem.Size)
 		}
 	}
+	k.info.Matrices = entry.Module().LargestWithMatrix() > 0 && slices.ContainsFunc(needs.Functions, (*spirv.Function).UsesMatrices)
 	for _, f := range needs.Functions {
 		for _, v := range f.Blocks[0].Instructions {
 			if v.Op == spirv.OpVariable {

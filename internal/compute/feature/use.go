@@ -25,20 +25,35 @@ func (u Use) Describe(kernel, device string) string {
 // Functions that no kernel calls do not count, as a driver drops them from its libraries.
 func Uses(module *spirv.Module, features []Feature) (uses []Use) {
 	for _, f := range features {
-		s := search{f, map[*spirv.Function]*path{}}
-		for _, k := range module.Kernels {
-			if found := s.in(k.Function); found != nil {
-				uses = append(uses, Use{f, k.Name, found.stack()})
-			}
-		}
+		uses = append(uses, find(module, func(v *spirv.Value) Feature { return when(f.isUsedBy(v), f) })...)
+	}
+	return uses
+}
+
+// need returns the feature that an instruction needs, or "" if it is none of those being looked for.
+type need func(*spirv.Value) Feature
+
+func when(needed bool, f Feature) Feature {
+	if needed {
+		return f
+	}
+	return ""
+}
+
+// find returns a use for each kernel that has a need.
+func find(module *spirv.Module, n need) (uses []Use) {
+	s := newSearch(n)
+	for _, k := range module.Kernels {
+		uses = append(uses, s.kernel(k)...)
 	}
 	return uses
 }
 
 // path is an instruction that uses a feature, or a call that leads to one.
 type path struct {
-	at     *spirv.Value
-	callee *path
+	feature Feature
+	at      *spirv.Value
+	callee  *path
 	// hasLine reports whether the source line of the use is known.
 	hasLine bool
 }
@@ -57,8 +72,19 @@ func (p *path) stack() []finding.Frame {
 
 // search looks into each function once, however many kernels call it.
 type search struct {
-	feature Feature
-	found   map[*spirv.Function]*path
+	need  need
+	found map[*spirv.Function]*path
+}
+
+func newSearch(n need) search { return search{n, map[*spirv.Function]*path{}} }
+
+// kernel returns a kernel's first use, if it has one.
+func (s search) kernel(k *spirv.Kernel) []Use {
+	found := s.in(k.Function)
+	if found == nil {
+		return nil
+	}
+	return []Use{{found.feature, k.Name, found.stack()}}
 }
 
 // in returns the function's first use that has a source line, or else its first use. An
@@ -85,11 +111,14 @@ func (s search) in(f *spirv.Function) (first *path) {
 func (s search) at(v *spirv.Value) *path {
 	for _, callee := range v.Callees() {
 		if inner := s.in(callee); inner != nil {
-			return &path{v, inner, inner.hasLine}
+			return &path{inner.feature, v, inner, inner.hasLine}
 		}
 	}
-	if (v.Op != spirv.OpFunctionCall || len(v.Callee.Blocks) == 0) && s.feature.isUsedBy(v) {
-		return &path{at: v, hasLine: v.Frames()[0].Line != 0}
+	if v.Op == spirv.OpFunctionCall && len(v.Callee.Blocks) > 0 {
+		return nil
+	}
+	if f := s.need(v); f != "" {
+		return &path{feature: f, at: v, hasLine: v.Frames()[0].Line != 0}
 	}
 	return nil
 }

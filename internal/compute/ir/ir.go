@@ -299,10 +299,11 @@ type JointOp uint8
 const (
 	// CopyStarted follows the accesses of an asynchronous copy: destination, source,
 	// the stride of each, the number of elements, an event. Its result is the copy's event.
-	CopyStarted   JointOp = iota
-	WaitForCopy           // an event
-	BroadcastFrom         // the source work-item
-	SameIteration         // the loop iteration in which the preceding gate was reached
+	CopyStarted     JointOp = iota
+	WaitForCopy             // an event
+	BroadcastFrom           // the source work-item
+	SameIteration           // the loop iteration in which the preceding gate was reached
+	MatrixOperation         // those operands of an instruction on a matrix that must be the same
 )
 
 // Annotation is a call of the ITT stub for a kind of event, with its arguments.

@@ -145,13 +145,21 @@ func (l *lowerer) conversion(v *spirv.Value) scalarOp {
 		c := clstd.ConversionOf(v)
 		return func(x []*ir.Value, _ uint8) *ir.Value { return l.convert(c, x[0]) }
 	case spirv.OpConvertBF16ToFINTEL:
-		return func(x []*ir.Value, _ uint8) *ir.Value { return l.With(alu.ShiftLeft, l.Resize(x[0], 32, false), 16) }
+		return func(x []*ir.Value, _ uint8) *ir.Value { return l.fromBFloat16(x[0]) }
 	case spirv.OpConvertFToBF16INTEL:
-		return func(x []*ir.Value, _ uint8) *ir.Value { return l.Extract(l.apply(roundOff(16), 32, x[0]), 16, 16) }
+		return func(x []*ir.Value, _ uint8) *ir.Value { return l.toBFloat16(x[0]) }
 	case spirv.OpRoundFToTF32INTEL:
 		return func(x []*ir.Value, _ uint8) *ir.Value { return l.apply(roundOff(13), 32, x[0]) }
 	}
 	return nil
+}
+
+func (l *lowerer) fromBFloat16(x *ir.Value) *ir.Value {
+	return l.With(alu.ShiftLeft, l.Resize(x, 32, false), 16)
+}
+
+func (l *lowerer) toBFloat16(x *ir.Value) *ir.Value {
+	return l.Extract(l.apply(roundOff(16), 32, x), 16, 16)
 }
 
 // roundOff returns a function that rounds a float, to nearest even, so that its low bits are

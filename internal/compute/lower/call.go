@@ -79,6 +79,10 @@ func isByValue(param *spirv.Value) bool {
 }
 
 func (l *lowerer) copyWhole(dst, src value, t *spirv.Type) {
+	if t.HasMatrix() {
+		l.store(dst, t, l.load(src, t, ir.Access{}).parts, ir.Access{})
+		return
+	}
 	l.copy(dst, src, l.Const(64, uint64(t.Size)), ir.Alignments{1, 1}, uint64(t.Align))
 }
 

@@ -60,6 +60,7 @@ func Param(v *spirv.Value) launch.Param {
 }
 
 func (l *lowerer) argument(index int, name string, v *spirv.Value) (result value) {
+	l.refuseMatrix(v.Type, "as a kernel's argument")
 	at := func(offset uint64, bits uint8) *ir.Value {
 		return l.Extract(l.Input(ir.Argument, offset<<32|uint64(index)), 0, bits)
 	}
@@ -93,7 +94,7 @@ func (l *lowerer) variable(s *ir.Storage) *ir.Value {
 // call, or as the kernel if that is nil.
 func (l *lowerer) private(pointer *spirv.Value, call *ir.Place) *ir.Value {
 	return l.variable(&ir.Storage{
-		Space: check.Private, Size: uint64(pointer.Type.Elem.Size), Param: -1, Owner: Owner{"private variable", pointer}, Call: call,
+		Space: check.Private, Size: l.variableSize(pointer.Type.Elem), Param: -1, Owner: Owner{"private variable", pointer}, Call: call,
 	})
 }
 
@@ -120,6 +121,7 @@ func (l *lowerer) global(v *spirv.Value) value {
 }
 
 func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
+	l.refuseMatrix(v.Type.Elem, "outside private memory")
 	if address, ok := l.Addresses[v]; ok {
 		return l.Const(64, address)
 	}

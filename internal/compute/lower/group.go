@@ -66,6 +66,13 @@ func (l *lowerer) meet() {
 	l.Emit(ir.Collective, 1, &ir.CollectiveOp{Scope: ir.Active, Pattern: ir.First, Orders: true}, l.Const(1, 0))
 }
 
+// orderSubGroup is [lowerer.meet] if the functions of a sub-group order its work-items.
+func (l *lowerer) orderSubGroup() {
+	if l.Rules.SubGroupFunctionsOrder {
+		l.meet()
+	}
+}
+
 // isMeeting reports whether a collective is of the form that [lowerer.meet] emits.
 func isMeeting(v *ir.Value) bool {
 	g, _ := v.Detail.(*ir.CollectiveOp)
@@ -87,9 +94,7 @@ func (l *lowerer) when(cond *ir.Value, emit func()) {
 
 // blockAccess translates a sub-group's read or write of a block.
 func (l *lowerer) blockAccess(v *spirv.Value) (result value) {
-	if l.Rules.SubGroupFunctionsOrder {
-		l.meet()
-	}
+	l.orderSubGroup()
 	if v.Op == spirv.OpSubgroupBlockReadINTEL {
 		result = l.build(v.Type, func(i int, bits uint8) *ir.Value {
 			return l.load(one(l.blockAddress(v, i, bits)), v.Type.Scalar(), ir.Access{Align: uint64(bits / 8)}).parts[0]
@@ -99,9 +104,7 @@ func (l *lowerer) blockAccess(v *spirv.Value) (result value) {
 			l.storeRun(l.blockAddress(v, i, part.Bits), []*ir.Value{part}, uint64(part.Bits/8))
 		}
 	}
-	if l.Rules.SubGroupFunctionsOrder {
-		l.meet()
-	}
+	l.orderSubGroup()
 	return result
 }
 

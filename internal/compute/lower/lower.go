@@ -74,6 +74,8 @@ type lowerer struct {
 	flusher  flusher
 	voted    *ir.Value // nil until [lowerer.lastVote] makes it
 	mirrors  map[*ir.Storage]*ir.Value
+	// matrixWordsApart is the distance between the words of a matrix in a variable.
+	matrixWordsApart uint64
 }
 
 // frame is one inlined call, or the one translation of a recursive function.
@@ -100,6 +102,7 @@ func newLowerer(config Config) *lowerer {
 func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	l := newLowerer(config)
 	defer l.recover(&err)
+	l.matrixWordsApart = uint64(k.Module().LargestWithMatrix())
 	args := make([]value, len(k.Function.Params))
 	for i, param := range k.Function.Params {
 		args[i] = l.argument(i, k.ParamName(i), param)
@@ -165,7 +168,7 @@ func (l *lowerer) parts(v *spirv.Value) []*ir.Value { return l.value(v).parts }
 
 func (l *lowerer) scalar(v *spirv.Value) *ir.Value { return l.parts(v)[0] }
 
-// scalars visits the scalars in a type, with their offsets.
+// scalars visits the scalars in a type, with their offsets. Those of a matrix may be [nowhere].
 func (l *lowerer) scalars(t *spirv.Type, offset uint64, visit func(t *spirv.Type, offset uint64)) {
 	l.grow(1)
 	switch {
@@ -173,6 +176,10 @@ func (l *lowerer) scalars(t *spirv.Type, offset uint64, visit func(t *spirv.Type
 		l.unsupported("a value is over the limit of %d scalars", maxScalars)
 	case t.Bits > 0:
 		visit(t, offset)
+	case t.Kind == spirv.KindMatrix:
+		for i := range t.Len {
+			l.scalars(t.Elem, l.elementOffset(t, offset, i), visit)
+		}
 	case t.Scalars > 0:
 		for i := range t.Len {
 			l.scalars(t.At(i).Type, offset+uint64(t.At(i).Offset), visit)
@@ -356,7 +363,7 @@ func (l *lowerer) instruction(v *spirv.Value) value {
 		return value{}
 	}
 	for _, family := range [...]func(*lowerer, *spirv.Value) (value, bool){
-		(*lowerer).memory, (*lowerer).composite, (*lowerer).arithmetic, (*lowerer).atomic, (*lowerer).group, (*lowerer).image,
+		(*lowerer).memory, (*lowerer).matrix, (*lowerer).composite, (*lowerer).arithmetic, (*lowerer).atomic, (*lowerer).group, (*lowerer).image,
 	} {
 		if result, ok := family(l, v); ok {
 			return result

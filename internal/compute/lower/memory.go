@@ -29,11 +29,15 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 		return l.load(l.value(v.Args[0]), v.Type, l.through(v.Args[0], accessOf(v, 0))), true
 	case spirv.OpStore:
 		access, t := l.through(v.Args[0], accessOf(v, 0)), v.Args[1].Type
-		access.MustBeDefined = t.Scalar().IsScalar() && !l.value(v.Args[1]).padding && !l.value(v.Args[0]).isPadding(t.Size)
+		access.MustBeDefined = t.Scalar().IsScalar() && !t.HasMatrix() && !l.value(v.Args[1]).padding && !l.value(v.Args[0]).isPadding(t.Size)
 		if pointer, parts := l.value(v.Args[0]), l.parts(v.Args[1]); !l.storeComponents(pointer, t, parts, access) {
 			l.store(pointer, t, parts, access)
 		}
 	case spirv.OpCopyMemory, spirv.OpCopyMemorySized:
+		if t := v.Args[0].Type.Elem; v.Op == spirv.OpCopyMemory && t.HasMatrix() {
+			l.copyWhole(l.value(v.Args[0]), l.value(v.Args[1]), t)
+			break
+		}
 		size := l.Const(64, uint64(v.Args[0].Type.Elem.Size))
 		if v.Op == spirv.OpCopyMemorySized {
 			size = l.Resize(l.scalar(v.Args[2]), 64, false)
@@ -41,6 +45,9 @@ func (l *lowerer) memory(v *spirv.Value) (value, bool) {
 		align := ir.Alignments{accessOf(v, 0).Align, accessOf(v, 1).Align}
 		l.copy(l.value(v.Args[0]), l.value(v.Args[1]), size, align, max(align[0], align[1]))
 	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain:
+		if v.IndexesMatrix() {
+			return l.looseElementPointer(v), true
+		}
 		return l.chain(v.Args[0], l.Const(64, 0), v.Args[1:]), true
 	case spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
 		return l.chain(v.Args[0], l.index(v.Args[1]), v.Args[2:]), true
@@ -82,6 +89,10 @@ func (l *lowerer) load(pointer value, t *spirv.Type, access ir.Access) (result v
 	address := l.dereference(pointer)
 	access.Partial, result.padding = t.Scalars > 1, pointer.isPadding(t.Size)
 	l.scalars(t, 0, func(t *spirv.Type, offset uint64) {
+		if offset == nowhere {
+			result.parts = append(result.parts, l.Const(uint8(t.Bits), 0))
+			return
+		}
 		a := part(access, t.Bits, offset)
 		loaded := l.Emit(ir.Load, uint8(8*a.Size), a, l.Displace(address, offset))
 		result.parts = append(result.parts, l.Extract(loaded, 0, uint8(t.Bits)))
@@ -92,6 +103,10 @@ func (l *lowerer) load(pointer value, t *spirv.Type, access ir.Access) (result v
 func (l *lowerer) store(pointer value, t *spirv.Type, parts []*ir.Value, access ir.Access) {
 	address := l.dereference(pointer)
 	l.scalars(t, 0, func(t *spirv.Type, offset uint64) {
+		if offset == nowhere {
+			parts = parts[1:]
+			return
+		}
 		a := part(access, t.Bits, offset)
 		args := []*ir.Value{l.Displace(address, offset), l.Resize(parts[0], uint8(8*a.Size), false)}
 		parts = parts[1:]

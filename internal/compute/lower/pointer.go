@@ -63,6 +63,9 @@ func (l *lowerer) chain(from *spirv.Value, element *ir.Value, indexes []*spirv.V
 			pointer, t = l.Displace(pointer, uint64(t.Members[member].Offset)), t.Members[member].Type
 			continue
 		}
+		if t.Kind == spirv.KindMatrix {
+			return l.elementPointer(pointer, bounds, t, l.index(operand))
+		}
 		// An array of one element is not checked, since it may stand for a flexible array
 		// member.
 		index, limit := l.index(operand), rows*uint64(t.Len)

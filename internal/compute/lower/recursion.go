@@ -65,12 +65,14 @@ func (l *lowerer) routineFor(c *cycle, f *spirv.Function) *routine {
 		return c.routines[i]
 	}
 	r := &routine{Function: f, cycle: c, entry: l.NewBlock(), offsets: map[*spirv.Value]uint64{}, size: word}
+	l.refuseMatrix(f.Result, "in a recursive function")
 	r.result = l.hidden(uint64(f.Result.Size), "the result of a call")
 	for _, v := range slices.Concat(f.Params, l.outliving(r)) {
 		t := v.Type
 		if isInRecord(v) {
 			t = t.Elem
 		}
+		l.refuseMatrix(t, "in a recursive function")
 		if !r.keeps(v) {
 			r.offsets[v] = alignUp(r.size, uint64(t.Align))
 			r.size = r.offsets[v] + uint64(t.Size)

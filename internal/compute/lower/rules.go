@@ -18,8 +18,11 @@ type Rules struct {
 	// IntelShufflesNeedAll makes it a fault for part of a sub-group to execute a shuffle of
 	// SPV_INTEL_subgroups.
 	IntelShufflesNeedAll bool
-	// SubGroupFunctionsOrder makes a collective or a block access order the work-items of a
-	// sub-group that take part in it.
+	// MatrixLengthNeedsAll makes it a fault for part of a sub-group to ask how many elements of a
+	// matrix each has.
+	MatrixLengthNeedsAll bool
+	// SubGroupFunctionsOrder makes a collective, a block access or an operation on a matrix order
+	// the work-items of a sub-group that take part in it.
 	SubGroupFunctionsOrder bool
 	// FenceIsBarrierUpTo is the widest scope at which a sequentially consistent fence on
 	// sub-group memory is a barrier for the work-items of a sub-group that reach it together.

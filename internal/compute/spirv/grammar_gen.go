@@ -435,6 +435,14 @@ const (
 	OpConvertHandleToImageINTEL               Op = 6529
 	OpConvertHandleToSamplerINTEL             Op = 6530
 	OpConvertHandleToSampledImageINTEL        Op = 6531
+	OpCooperativeMatrixLoadCheckedINTEL       Op = 6193
+	OpCooperativeMatrixStoreCheckedINTEL      Op = 6194
+	OpCooperativeMatrixConstructCheckedINTEL  Op = 6195
+	OpCooperativeMatrixLoadOffsetINTEL        Op = 6239
+	OpCooperativeMatrixStoreOffsetINTEL       Op = 6240
+	OpCooperativeMatrixGetElementCoordINTEL   Op = 6440
+	OpCooperativeMatrixApplyFunctionINTEL     Op = 6448
+	OpCooperativeMatrixPrefetchINTEL          Op = 6449
 )
 
 func (x Op) String() string {
@@ -1300,6 +1308,22 @@ func (x Op) facts() (name string, operands signature) {
 		return "OpConvertHandleToSamplerINTEL", "tri"
 	case OpConvertHandleToSampledImageINTEL:
 		return "OpConvertHandleToSampledImageINTEL", "tri"
+	case OpCooperativeMatrixLoadCheckedINTEL:
+		return "OpCooperativeMatrixLoadCheckedINTEL", "triiiiiii?m"
+	case OpCooperativeMatrixStoreCheckedINTEL:
+		return "OpCooperativeMatrixStoreCheckedINTEL", "iiiiiiii?m"
+	case OpCooperativeMatrixConstructCheckedINTEL:
+		return "OpCooperativeMatrixConstructCheckedINTEL", "triiiii"
+	case OpCooperativeMatrixLoadOffsetINTEL:
+		return "OpCooperativeMatrixLoadOffsetINTEL", "triiiii?m"
+	case OpCooperativeMatrixStoreOffsetINTEL:
+		return "OpCooperativeMatrixStoreOffsetINTEL", "iiiiii?m"
+	case OpCooperativeMatrixGetElementCoordINTEL:
+		return "OpCooperativeMatrixGetElementCoordINTEL", "trii"
+	case OpCooperativeMatrixApplyFunctionINTEL:
+		return "OpCooperativeMatrixApplyFunctionINTEL", "trii"
+	case OpCooperativeMatrixPrefetchINTEL:
+		return "OpCooperativeMatrixPrefetchINTEL", "iiilii?"
 	}
 	return "", ""
 }

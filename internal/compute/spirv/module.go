@@ -77,6 +77,8 @@ type Module struct {
 	sources     []source
 	extents     map[*Value]extent // of the constants that have operands
 	faults      map[*Value]error  // why a module-scope value cannot be used
+
+	largestWithMatrix int
 }
 
 // source is one binary with the values given to its specialization constants.

@@ -86,6 +86,11 @@ func (r *reader) readOperands(v *Value, words []uint32) error {
 			return fmt.Errorf("extended instruction %d of set %.64q is not supported", words[1], r.text(words[0]))
 		}
 		words = words[2:]
+	case OpCooperativeMatrixLengthKHR:
+		if r.entity(words[0]).class == classType { // as specified, though DPC++ passes a value
+			v.Args = []*Value{r.standIn(words[0])}
+			return nil
+		}
 	case OpSpecConstantOp:
 		inner := Op(words[0])
 		name, sig = inner.facts()

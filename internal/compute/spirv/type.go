@@ -23,6 +23,9 @@ const (
 	KindSampler
 	KindSampledImage
 	KindEvent
+	// KindMatrix is a cooperative matrix. It has the size of a pointer, as in LLVM, and its
+	// scalars are the most elements that one work-item can hold.
+	KindMatrix
 	// KindOpaque is a type that can only be pointed at: a function, an incomplete
 	// struct, or one that is unsupported.
 	KindOpaque
@@ -40,15 +43,19 @@ type Type struct {
 	Size, Align int
 	// Scalars counts the scalars, pointers and handles in a value of the type.
 	Scalars int
-	// Len counts the elements of a vector or an array, or the members of a struct.
+	// Len counts the elements of a vector or an array, the members of a struct, or the scalars
+	// of a matrix.
 	Len int
-	// Elem is the element of a vector or an array, what a pointer points at, or the
+	// Elem is the element of a vector, an array or a matrix, what a pointer points at, or the
 	// image of a sampled image.
 	Elem    *Type
 	Members []Member
 	// Storage is where a pointer points.
 	Storage StorageClass
 	Image   Image
+	Matrix  Matrix
+	// MatrixBytes is the size of all elements of the largest matrix in the type, or 0.
+	MatrixBytes int
 
 	shape uint64 // a hash of the structure, in which all pointers are equal
 	depth int
@@ -71,17 +78,17 @@ type Image struct {
 // IsScalar reports whether t is a bool, a number or a pointer.
 func (t *Type) IsScalar() bool { return t.Kind >= KindBool && t.Kind <= KindPointer }
 
-// Scalar returns the element of a vector, and any other type itself.
+// Scalar returns the element of a vector or a matrix, and any other type itself.
 func (t *Type) Scalar() *Type {
-	if t.Kind == KindVector {
+	if t.Kind == KindVector || t.Kind == KindMatrix {
 		return t.Elem
 	}
 	return t
 }
 
-// Components returns the length of a vector, and 1 for any other type.
+// Components returns the scalars in a vector or a matrix, and 1 for any other type.
 func (t *Type) Components() int {
-	if t.Kind == KindVector {
+	if t.Kind == KindVector || t.Kind == KindMatrix {
 		return t.Len
 	}
 	return 1
@@ -116,6 +123,8 @@ func (t *Type) String() string {
 		return fmt.Sprintf("[%d x %s]", t.Len, t.Elem)
 	case KindStruct:
 		return fmt.Sprintf("struct of %d bytes", t.Size)
+	case KindMatrix:
+		return fmt.Sprintf("%d×%d matrix of %s", t.Matrix.Rows, t.Matrix.Columns, t.Elem)
 	}
 	return [...]string{
 		KindVoid: "void", KindBool: "bool", KindImage: "image", KindSampler: "sampler",
@@ -151,6 +160,10 @@ func (r *reader) readType(op Op, id uint32, operands []uint32) {
 	if err != nil {
 		t = unusableType(err)
 	}
+	if t.HasMatrix() {
+		r.hasMatrices = true
+		r.module.largestWithMatrix = max(r.module.largestWithMatrix, alignUp(t.Size, pointerSize))
+	}
 	*r.types[r.ids[id].slot] = t
 }
 
@@ -180,6 +193,8 @@ func (r *reader) makeType(op Op, id uint32, operands []uint32) (Type, error) {
 		return r.arrayType(r.typeOf(operands[0]), operands[1])
 	case OpTypeStruct:
 		return r.structType(id, operands)
+	case OpTypeCooperativeMatrixKHR:
+		return r.matrixType(operands)
 	case OpTypeImage:
 		t := scalarType(KindImage, 8*pointerSize)
 		t.Image = Image{Dim: Dim(operands[1]), Depth: operands[2] == 1, Arrayed: operands[3] != 0, Multisampled: operands[4] != 0}
@@ -236,7 +251,7 @@ func sequenceType(kind Kind, elem *Type, n uint64) (Type, error) {
 	}
 	t := Type{
 		Kind: kind, Elem: elem, Len: int(n), Size: int(n) * elem.Size, Align: elem.Align,
-		Scalars: int(n) * elem.Scalars, shape: elem.shape, depth: elem.depth + 1,
+		Scalars: int(n) * elem.Scalars, MatrixBytes: elem.MatrixBytes, shape: elem.shape, depth: elem.depth + 1,
 	}
 	t.mix(n<<8 | uint64(kind))
 	return t, nil
@@ -256,6 +271,7 @@ func (r *reader) structType(id uint32, memberIDs []uint32) (Type, error) {
 		t.Members[i] = Member{member, t.Size}
 		t.mix(member.shape + uint64(t.Size))
 		t.Scalars += member.Scalars
+		t.MatrixBytes = max(t.MatrixBytes, member.MatrixBytes)
 		t.depth = max(t.depth, member.depth+1)
 		t.Size += member.Size
 		if t.Size > maxTypeSize {

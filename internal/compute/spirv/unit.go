@@ -15,6 +15,7 @@ type unit struct {
 	sources         []uint32         // the positions of its OpSources
 	sourceNames     sync.Map         // the answers of [Value.SourceName], by path
 	addressable     *addressable     // shared by the units of a module
+	hasMatrices     bool
 }
 
 // class is what an id stands for.

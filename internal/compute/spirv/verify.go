@@ -13,6 +13,7 @@ const (
 	ints     kinds = 1 << KindInt
 	floats   kinds = 1 << KindFloat
 	pointers kinds = 1 << KindPointer
+	matrices kinds = 1 << KindMatrix
 )
 
 func (k kinds) has(t *Type) bool { return k&(1<<t.Kind) != 0 }
@@ -78,7 +79,7 @@ func wellTyped(v *Value) bool {
 	case OpConstantFunctionPointerINTEL:
 		return pointers.has(v.Type)
 	}
-	return memoryWellTyped(v) && compositeWellTyped(v)
+	return memoryWellTyped(v) && compositeWellTyped(v) && matrixWellTyped(v)
 }
 
 func all(values []*Value, ok func(*Type) bool) bool {
@@ -128,7 +129,7 @@ func memoryWellTyped(v *Value) bool {
 	case op == OpCopyMemorySized:
 		return all(v.Args[:2], pointers.has) && ints.has(v.Args[2].Type)
 	case op == OpAccessChain, op == OpInBoundsAccessChain:
-		return chainWellTyped(v, v.Args[1:])
+		return chainWellTyped(v, v.Args[1:]) || v.IndexesMatrix()
 	case op == OpPtrAccessChain, op == OpInBoundsPtrAccessChain:
 		return chainWellTyped(v, v.Args[2:])
 	case op == OpStore, op >= OpAtomicLoad && op <= OpAtomicXor, op == OpAtomicFlagTestAndSet, op == OpAtomicFlagClear,
@@ -144,17 +145,23 @@ func chainWellTyped(v *Value, indexes []*Value) bool {
 	}
 	t := v.Args[0].Type.Elem
 	for _, index := range indexes {
-		member, constant := index.Uint()
-		switch {
-		case t.Kind == KindStruct && constant && member < uint64(t.Len):
-			t = t.Members[member].Type
-		case t.Kind == KindArray || t.Kind == KindVector:
-			t = t.Elem
-		default:
+		t = t.partAt(index)
+		if t == nil {
 			return false
 		}
 	}
 	return t.err == nil
+}
+
+// partAt returns the type that one index of an access chain leads to, or nil.
+func (t *Type) partAt(index *Value) *Type {
+	switch member, constant := index.Uint(); {
+	case t.Kind == KindStruct && constant && member < uint64(t.Len):
+		return t.Members[member].Type
+	case t.Kind == KindArray || t.Kind == KindVector || t.Kind == KindMatrix:
+		return t.Elem
+	}
+	return nil
 }
 
 func compositeWellTyped(v *Value) bool {
@@ -187,6 +194,9 @@ func (t *Type) isVectorOf(elem *Type) bool { return t.Kind == KindVector && t.El
 
 // constituentsWellTyped checks the parts of a composite. If joins is set, those of a vector may be vectors.
 func constituentsWellTyped(t *Type, parts []*Value, joins bool) bool {
+	if t.Kind == KindMatrix {
+		return len(parts) == 1 && t.isFilledBy(parts[0].Type)
+	}
 	n := 0
 	for _, part := range parts {
 		switch {

@@ -53,6 +53,8 @@ type Info struct {
 	SubGroupSize uint64
 	// MaxGroupSize is the largest size that it allows in each dimension, or zero.
 	MaxGroupSize [3]uint64
+	// Matrices means that it uses cooperative matrices, which only some sub-group sizes can.
+	Matrices bool
 	// NonUniform means that the work-group size need not divide the global size.
 	NonUniform bool
 	// LocalMemory is the bytes per work-group, not counting Local arguments, and

@@ -1,5 +1,5 @@
 // Command gen writes package spirv's enumerations and operand tables from
-// gen/facts.txt. It runs in that package's folder:
+// gen/facts.txt and gen/drafts.txt. It runs in that package's folder:
 //
 //	go run ./gen
 //
@@ -9,15 +9,20 @@ package main
 
 import (
 	"bytes"
+	_ "embed"
 	"flag"
 	"fmt"
 	"go/format"
 	"log"
 	"os"
+	"slices"
 	"strings"
 )
 
 const factsFile = "gen/facts.txt"
+
+//go:embed drafts.txt
+var drafts string
 
 // fact is one member of an enumeration, with its operands as package spirv's
 // signature letters.
@@ -58,7 +63,7 @@ func run(grammar string) error {
 }
 
 func generate(facts string) ([]byte, error) {
-	enums, err := parseFacts(facts)
+	enums, err := parseFacts(facts + drafts)
 	if err != nil {
 		return nil, err
 	}
@@ -70,22 +75,27 @@ func generate(facts string) ([]byte, error) {
 	return format.Source(out.Bytes())
 }
 
-// parseFacts reads sections headed "[Enumeration]" of lines "name value operands".
+// parseFacts reads sections headed "[Enumeration]" of lines "name value operands". A heading may
+// come again.
 func parseFacts(text string) ([]enumeration, error) {
 	var enums []enumeration
+	var current int
 	for i, line := range strings.Split(text, "\n") {
 		line = strings.TrimSpace(line)
 		switch {
 		case line == "" || line[0] == '#':
 		case line[0] == '[':
-			enums = append(enums, enumeration{name: strings.Trim(line, "[]")})
+			name := strings.Trim(line, "[]")
+			current = slices.IndexFunc(enums, func(e enumeration) bool { return e.name == name })
+			if current < 0 {
+				current, enums = len(enums), append(enums, enumeration{name: name})
+			}
 		default:
 			var f fact
 			if n, _ := fmt.Sscan(line, &f.name, &f.value, &f.operands); n < 2 || len(enums) == 0 {
 				return nil, fmt.Errorf("%s:%d: want a name and a value under a heading", factsFile, i+1)
 			}
-			last := &enums[len(enums)-1]
-			last.facts = append(last.facts, f)
+			enums[current].facts = append(enums[current].facts, f)
 		}
 	}
 	return enums, nil
