@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
-	"github.com/urmock/urmock/internal/debugger/expr"
 	"github.com/urmock/urmock/internal/device/launch"
 )
 
@@ -210,15 +209,8 @@ func (s *Session) listItems(string) error {
 }
 
 func (s *Session) printForAll(text string) error {
-	style, text, err := cutStyle(text)
+	e, style, err := s.parseInScope(text)
 	if err != nil {
-		return err
-	}
-	e, err := expr.Parse(text)
-	if err != nil {
-		return err
-	}
-	if _, err := e.Eval(s.here()); isUnknownName(err) {
 		return err
 	}
 	own := s.selected()

@@ -25,6 +25,23 @@ func cutStyle(text string) (_ expr.Style, rest string, err error) {
 	return expr.Style(strings.ToLower(letters)[0]), rest, nil
 }
 
+// parseInScope reads a format and an expression that is to be evaluated many times, and refuses one
+// with a name that is unknown here.
+func (s *Session) parseInScope(text string) (*expr.Expr, expr.Style, error) {
+	style, text, err := cutStyle(text)
+	if err != nil {
+		return nil, 0, err
+	}
+	e, err := expr.Parse(text)
+	if err != nil {
+		return nil, 0, err
+	}
+	if _, err := e.Eval(s.here()); isUnknownName(err) {
+		return nil, 0, err
+	}
+	return e, style, nil
+}
+
 func (s *Session) evaluate(text string) (expr.Value, error) {
 	e, err := expr.Parse(text)
 	if err != nil {
@@ -185,15 +202,8 @@ func (s *Session) addDisplay(text string) error {
 		s.showDisplays()
 		return nil
 	}
-	style, text, err := cutStyle(text)
+	e, style, err := s.parseInScope(text)
 	if err != nil {
-		return err
-	}
-	e, err := expr.Parse(text)
-	if err != nil {
-		return err
-	}
-	if _, err := e.Eval(s.here()); isUnknownName(err) {
 		return err
 	}
 	s.lastDisplay++
