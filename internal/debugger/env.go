@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
 	"github.com/urmock/urmock/internal/debugger/expr"
 	"github.com/urmock/urmock/internal/debugger/sycl"
@@ -18,30 +17,18 @@ import (
 // env is what one work-item sees at a position. It is an [expr.Env] and a [debuginfo.Memory].
 type env struct {
 	*Session
+	laneMemory
 	item item
 	at   debuginfo.Position
 }
 
-func (s *Session) envAt(i item, at debuginfo.Position) *env { return &env{s, i, at} }
+func (s *Session) envAt(i item, at debuginfo.Position) *env {
+	lane, _ := s.player.laneOf(i)
+	return &env{s, laneMemory{s.player, lane}, i, at}
+}
 
 // here returns the selected frame of the selected work-item.
 func (s *Session) here() *env { return s.envAt(s.focus, s.selected()) }
-
-func (e *env) Read(address, size uint64) (debuginfo.Contents, error) {
-	lane, _ := e.player.laneOf(e.item)
-	c, uninitialized := debuginfo.Contents{Bytes: make([]byte, size), States: make([]debuginfo.State, size)}, make([]bool, size)
-	if err := e.player.batch.Group().Peek(lane, address, c.Bytes, uninitialized); err != nil {
-		return debuginfo.Contents{}, fmt.Errorf("cannot read memory at %#x: %w", address, err)
-	}
-	for i, is := range uninitialized {
-		if is {
-			c.States[i] = debuginfo.Uninitialized
-		}
-	}
-	return c, nil
-}
-
-func (e *env) AddressOf(s *ir.Storage) uint64 { return e.player.addresses[s] }
 
 func (e *env) Describe(address uint64) string {
 	name, offset := e.player.batch.Group().Find(address).Locate(address)

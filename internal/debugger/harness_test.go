@@ -18,6 +18,7 @@ import (
 )
 
 //go:generate go run ../compute/clc/spv testdata/kernels.cl
+//go:generate go run ../compute/clc/spv testdata/recursive.cl
 //go:generate go run ../compute/clc/spv "-options=-O2 -g" testdata/optimised.cl
 //go:generate go run ../compute/clc/spv -options=-g0 testdata/bare.cl
 //go:generate go run ../compute/clc/spv -options=-gline-tables-only testdata/lines.cl

@@ -180,9 +180,7 @@ func (s *Session) finish(string) error {
 	if s.progressOf(s.focus).ended {
 		return errEnded
 	}
-	if !s.advanceItem(func() bool {
-		return p.kind == arrives && p.involves(s.focus) != nil && call != nil && !p.stop.Call.Within(call)
-	}) {
+	if !s.advanceItem(func() bool { return p.isOutside(s.focus, call) }) {
 		return nil
 	}
 	s.showStep(debuginfo.Position{})
@@ -216,9 +214,9 @@ func (s *Session) until(text string) error {
 		if len(stops) == 0 {
 			return cmp.Or(s.whyAbsent(t), errors.New("until takes a line or a function"))
 		}
-		isGoal = func(stop *debuginfo.Stop) bool { return slices.Contains(stops, stop) }
+		isGoal = func(*debuginfo.Stop) bool { return slices.Contains(stops, p.stop) }
 	}
-	if s.advanceItem(func() bool { return p.kind == arrives && p.involves(s.focus) != nil && isGoal(p.stop) }) {
+	if s.advanceItem(func() bool { return p.arrival(s.focus) != nil && isGoal(p.arrival(s.focus)) }) {
 		s.showStep(from)
 	}
 	return nil

@@ -14,7 +14,8 @@ import (
 type event struct {
 	kind eventKind
 	// lanes are those that it happens to, in order.
-	lanes   []int
+	lanes []int
+	// stop is one of [debuginfo.Map.Stops]. Under a recursive function, each lane's [progress] has its own copy.
 	stop    *debuginfo.Stop
 	write   exec.Write
 	finding finding.Finding
@@ -40,6 +41,7 @@ type progress struct {
 	// beginsLine is set if at is where it began the line, and repeatsLine too if a loop has brought it
 	// there from the same line.
 	beginsLine, repeatsLine, ended bool
+	calls                          debuginfo.CallStack
 }
 
 func (p *progress) position() debuginfo.Position {
@@ -54,7 +56,7 @@ func (p *progress) position() debuginfo.Position {
 type player struct {
 	rehearsal *exec.Rehearsal
 	launch    *launch.Launch
-	hasStops  bool
+	source    *debuginfo.Map
 	// introduced is set once the user has been told of the launch.
 	introduced bool
 	// foreseen is how the launch will end, or nil until that is needed.
@@ -80,8 +82,8 @@ type player struct {
 	abandoned      bool
 }
 
-func newPlayer(rehearsal *exec.Rehearsal, l *launch.Launch, hasStops bool, beforeWrite func()) *player {
-	return &player{rehearsal: rehearsal, launch: l, hasStops: hasStops, beforeWrite: beforeWrite, halted: make(chan struct{})}
+func newPlayer(rehearsal *exec.Rehearsal, l *launch.Launch, source *debuginfo.Map, beforeWrite func()) *player {
+	return &player{rehearsal: rehearsal, launch: l, source: source, beforeWrite: beforeWrite, halted: make(chan struct{})}
 }
 
 // play runs to the next event at which until is true, and reports whether there was one. Until is
@@ -176,17 +178,25 @@ func (p *player) Reached(b exec.Batch, mark any) bool {
 		return p.pass(event{kind: ends, lanes: lanes})
 	}
 	stop, isStop := mark.(*debuginfo.Stop)
-	if !isStop && p.hasStops {
+	if !isStop && mark != debuginfo.Entry {
+		for _, lane := range lanes {
+			p.source.Follow(mark, laneMemory{p, lane})
+		}
+		return true
+	}
+	if !isStop && len(p.source.Stops) > 0 {
 		return true
 	}
 	for _, lane := range lanes {
 		i := &p.items[lane]
-		i.at, i.arrivals = stop, i.arrivals+1
-		i.beginsLine, i.repeatsLine = false, false
+		i.arrivals, i.beginsLine, i.repeatsLine = i.arrivals+1, false, false
+		if isStop {
+			i.at = i.calls.Reach(stop)
+		}
 		if isStop && stop.BeginsLine {
-			same := i.begun != nil && i.begun.SameLine(stop.Position)
+			same := i.begun != nil && i.begun.SameLine(i.at.Position)
 			i.repeatsLine = same && stop.Index <= i.begun.Index
-			i.beginsLine, i.begun = !same || i.repeatsLine, stop
+			i.beginsLine, i.begun = !same || i.repeatsLine, i.at
 		}
 	}
 	return p.pass(event{kind: arrives, lanes: lanes, stop: stop})
@@ -226,4 +236,18 @@ func (p *player) involves(i item) *progress {
 		return nil
 	}
 	return &p.items[lane]
+}
+
+// arrival returns the stop that a work-item reaches at the present event, or nil.
+func (p *player) arrival(i item) *debuginfo.Stop {
+	if progress := p.involves(i); p.kind == arrives && progress != nil {
+		return progress.at
+	}
+	return nil
+}
+
+// isOutside reports whether a work-item reaches a stop at the present event that is not within a call.
+func (p *player) isOutside(i item, call *debuginfo.Call) bool {
+	stop := p.arrival(i)
+	return stop != nil && call != nil && !stop.Call.Within(call)
 }

@@ -86,7 +86,7 @@ func (s *Session) reverseFinish(string) error {
 	if s.frame+1 >= len(s.stack()) {
 		return errors.New("the kernel itself has no caller")
 	}
-	reached, err := s.retreat(1, func() bool { return p.kind == arrives && p.involves(s.focus) != nil && !p.stop.Call.Within(call) })
+	reached, err := s.retreat(1, func() bool { return p.isOutside(s.focus, call) })
 	if reached {
 		s.showStep(debuginfo.Position{})
 	}

@@ -142,7 +142,7 @@ func (s *Session) open(k launch.Kernel, l *launch.Launch) error {
 		}
 		s.source, s.arguments, s.observed, s.plain = source, source.Arguments(), observed, nil
 	}
-	s.player, s.focus, s.frame, s.unexamined = newPlayer(s.observed, l, len(s.source.Stops) > 0, s.keepOldValues), item{}, 0, false
+	s.player, s.focus, s.frame, s.unexamined = newPlayer(s.observed, l, s.source, s.keepOldValues), item{}, 0, false
 	return nil
 }
 

@@ -21,7 +21,7 @@ func (a Argument) Dropped() bool { return a.home == nil }
 // Locate returns where the argument is for one work-item.
 func (a Argument) Locate(mem Memory) Location {
 	if a.home != nil {
-		if at, bound := a.home.locate(mem, a.Type); bound {
+		if at, bound := a.home.locate(a.home.read(mem), mem, a.Type); bound {
 			return at
 		}
 	}

@@ -69,6 +69,7 @@ type Memory interface {
 	Read(address, size uint64) (Contents, error)
 	// AddressOf returns 0 for a variable that the kernel never reaches.
 	AddressOf(*ir.Storage) uint64
+	CallStack() *CallStack
 }
 
 // maxHeld limits the size of a variable that is not in memory.
@@ -82,6 +83,8 @@ type home struct {
 	mirror   *ir.Storage
 	part     part
 	bindings []binding
+	// shared is set if all activations of a recursive function write to it.
+	shared bool
 }
 
 // part is a range of a variable's bits. The zero part is the whole.
@@ -104,16 +107,21 @@ func (h *home) note(b binding, v *spirv.Value) ir.Note {
 	return ir.Note{Mirror: h.mirror, Tag: uint64(len(h.bindings)), Value: v}
 }
 
-// locate reports false if no binding has been passed.
-func (h *home) locate(m Memory, t *Type) (_ Location, bound bool) {
+// read returns the mirror's contents, or none if it cannot be read.
+func (h *home) read(m Memory) Contents {
 	address := m.AddressOf(h.mirror)
 	if address == 0 {
-		return Location{}, false
+		return Contents{}
 	}
-	held, err := m.Read(address, h.mirror.Size)
+	held, _ := m.Read(address, h.mirror.Size)
+	return held
+}
+
+// locate takes the mirror's contents, and reports false if no binding has been passed.
+func (h *home) locate(held Contents, m Memory, t *Type) (_ Location, bound bool) {
 	tag, state := held.Word()
 	switch {
-	case err != nil || state != Known:
+	case state != Known:
 		return Location{}, false
 	case tag == 0 || tag > uint64(len(h.bindings)):
 		return Location{Missing: OptimizedOut}, true
@@ -130,7 +138,7 @@ func (m *Map) Locate(c *Call, v *Variable, mem Memory) Location {
 	whole := Location{Missing: OptimizedOut}
 	if v.IsStatic {
 		if h := m.statics[v]; h != nil {
-			if at, bound := h.locate(mem, v.Type); bound {
+			if at, bound := h.locate(h.read(mem), mem, v.Type); bound {
 				return at
 			}
 		}
@@ -143,7 +151,7 @@ func (m *Map) Locate(c *Call, v *Variable, mem Memory) Location {
 	for _, h := range c.homes[v] {
 		if h.part != (part{}) {
 			parts = append(parts, h)
-		} else if at, bound := h.locate(mem, v.Type); bound {
+		} else if at, bound := h.locate(c.mirror(h, mem), mem, v.Type); bound {
 			whole = at
 		}
 	}
@@ -152,7 +160,7 @@ func (m *Map) Locate(c *Call, v *Variable, mem Memory) Location {
 	}
 	whole.Contents = Contents{make([]byte, v.Type.Size), slices.Repeat([]State{OptimizedOut}, int(v.Type.Size))}
 	for _, h := range parts {
-		at, bound := h.locate(mem, v.Type)
+		at, bound := h.locate(c.mirror(h, mem), mem, v.Type)
 		if at.InMemory {
 			at.Contents, _ = mem.Read(at.Address, min(h.part.size/8, maxHeld)) // What cannot be read stays unknown.
 		}
@@ -169,5 +177,5 @@ func (c *Call) Result(mem Memory) (Location, bool) {
 	if c.result == nil || c.Function.Result.Size == 0 {
 		return Location{}, false
 	}
-	return c.result.locate(mem, c.Function.Result)
+	return c.result.locate(c.result.read(mem), mem, c.Function.Result)
 }

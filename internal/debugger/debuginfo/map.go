@@ -17,8 +17,8 @@ import (
 	"github.com/urmock/urmock/internal/compute/spirv"
 )
 
-// Call is one call of a function, which is known before the kernel runs. One of a recursive function
-// stands for all that it leads to.
+// Call is one call of a function, known by the calls that lead to it. All are known before the kernel
+// runs, except those under a recursive function, of which a [CallStack] makes a copy for each activation.
 type Call struct {
 	Function *Function
 	// From is zero for the kernel itself.
@@ -29,6 +29,9 @@ type Call struct {
 	homes  map[*Variable][]*home
 	result *home
 	lines  map[sourceLine]bool // those that have a stop so far
+	// recursive is set for a recursive function's own call. Activation is nil except in a copy.
+	recursive  bool
+	activation *activation
 }
 
 type sourceLine struct {
@@ -101,6 +104,8 @@ type Map struct {
 	statics   map[*Variable]*home
 	params    []*home
 	last      Position // of the latest stop
+	// outermost stands for the code that is under no recursive function.
+	outermost *activation
 }
 
 // callKey identifies a call: the first is made in the module, and the second was inlined by the
@@ -120,8 +125,6 @@ type function struct {
 	// fresh is set while the block that is being translated has no stop, and loopHead if a loop
 	// returns to that block.
 	fresh, loopHead bool
-	// hasRecursed is set if the last instruction may have run the function again.
-	hasRecursed bool
 }
 
 // NewMap returns the instrumenter for a kernel. Functions for which isLibrary is true are hidden.
@@ -161,12 +164,12 @@ func (m *Map) Before(place *ir.Place) (notes []ir.Note) {
 	if beginsBlock {
 		f.fresh, f.loopHead = true, slices.ContainsFunc(v.Block.Preds, func(b *spirv.Block) bool { return b.Index >= v.Block.Index })
 	}
-	if f.hasRecursed {
-		notes = m.rebind(notes, place)
+	if beginsBlock && v.Block.Index == 0 && m.isRecursive(place) {
+		m.call(place.Caller, spirv.Description{}, f.scope.Function, 0).recursive = true
+		notes = append(notes, pause(entered{}))
 	}
-	f.hasRecursed = m.cycles[v.Block.Function] != 0 && len(v.Callees()) > 0
 	for _, b := range f.bindings[v] {
-		notes = m.bind(notes, place, b, true)
+		notes = m.bind(notes, place, b)
 	}
 	own := m.position(place)
 	// Hidden code that has been inlined belongs to the line that called it.
@@ -175,16 +178,23 @@ func (m *Map) Before(place *ir.Place) (notes []ir.Note) {
 		shown = shown.Call.From
 	}
 	if v.Op != spirv.OpPhi && v.Op != spirv.OpVariable && shown.Line != 0 && !shown.Call.Hidden && (shown != m.last || f.fresh) {
-		notes = append(notes, ir.Note{Pause: ir.Pause{Mark: m.addStop(shown, f)}})
+		notes = append(notes, pause(m.addStop(shown, f)))
 	}
 	switch {
 	case v.Op == spirv.OpReturn && place.Caller == nil:
-		notes = append(notes, ir.Note{Pause: ir.Pause{Mark: Exit}})
+		notes = append(notes, pause(Exit))
 	case v.Op == spirv.OpReturnValue && !own.Call.Hidden && !m.isInlined(own.Call, place):
 		if own.Call.result == nil {
 			own.Call.result = newHome()
 		}
 		notes = append(notes, own.Call.result.note(binding{}, v.Args[0]))
+	}
+	switch {
+	case m.callsRecursive(v):
+		// The line goes on with a stop of its own after the call, as it does after any other.
+		notes, m.last = append(notes, pause(&callSite{own})), Position{}
+	case m.isRecursive(place) && (v.Op == spirv.OpReturn || v.Op == spirv.OpReturnValue):
+		notes = append(notes, pause(returned{}))
 	}
 	return notes
 }
@@ -193,6 +203,7 @@ func (m *Map) Before(place *ir.Place) (notes []ir.Note) {
 // variables at module scope.
 func (m *Map) begin() (notes []ir.Note) {
 	m.Stops, m.params, m.calls, m.statics = nil, nil, map[callKey]*Call{}, map[*Variable]*home{}
+	m.outermost = newActivation(Position{})
 	for _, param := range m.Kernel.Function.Params {
 		h := newHome()
 		m.params, notes = append(m.params, h), append(notes, h.note(binding{declares: isByValue(param)}, param))
@@ -205,7 +216,7 @@ func (m *Map) begin() (notes []ir.Note) {
 			m.statics[m.variableOf(d)], notes = h, append(notes, h.note(binding{declares: true}, v))
 		}
 	}
-	return append(notes, ir.Note{Pause: ir.Pause{Mark: Entry}})
+	return append(notes, pause(Entry))
 }
 
 func (m *Map) addStop(at Position, in *function) *Stop {
@@ -299,23 +310,8 @@ func (m *Map) call(caller *ir.Place, inlinedAt spirv.Description, f *Function, d
 	return c
 }
 
-// rebind follows a recursive call, which has left its own bindings in the mirrors. The variables in
-// memory can be found again, and the others are lost.
-func (m *Map) rebind(notes []ir.Note, place *ir.Place) []ir.Note {
-	f := place.Value.Block.Function
-	for _, block := range f.Blocks {
-		for _, v := range block.Instructions {
-			for _, b := range m.function(f).bindings[v] {
-				notes = m.bind(notes, place, b, b.Op() == opDeclare)
-			}
-		}
-	}
-	return notes
-}
-
-// bind adds the note for a binding, unless it is in a hidden function. If holds is not set, the note
-// says that the variable is gone.
-func (m *Map) bind(notes []ir.Note, place *ir.Place, b spirv.Binding, holds bool) []ir.Note {
+// bind adds the notes for a binding, unless it is in a hidden function.
+func (m *Map) bind(notes []ir.Note, place *ir.Place, b spirv.Binding) []ir.Note {
 	scope := m.scopeOf(b.Ref(0).Ref(5))
 	if scope == nil || b.Ref(0).Op() != opLocalVariable || m.isHidden(scope.Function) {
 		return notes
@@ -326,10 +322,15 @@ func (m *Map) bind(notes []ir.Note, place *ir.Place, b spirv.Binding, holds bool
 		i, c.homes[variable] = len(c.homes[variable]), append(c.homes[variable], newHome())
 		c.homes[variable][i].part = bound.part
 	}
-	if !holds || b.Value != nil && !m.isAtHand(b.Value, place.Value) {
+	if b.Value != nil && !m.isAtHand(b.Value, place.Value) {
 		bound.constant, b.Value = Contents{}, nil
 	}
-	return append(notes, c.homes[variable][i].note(bound, b.Value))
+	h := c.homes[variable][i]
+	notes, h.shared = append(notes, h.note(bound, b.Value)), m.isRecursive(place)
+	if h.shared {
+		notes = append(notes, pause(rebound{h}))
+	}
+	return notes
 }
 
 // isAtHand reports whether the kernel has a value at an instruction. A recursive function keeps only
