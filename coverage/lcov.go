@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 // sourcesFolder is where the sources that were strings are kept, beside a tracefile. Tools such
@@ -94,7 +96,7 @@ func ReadFile(name string) (*Profile, error) {
 
 func read(name string, text io.Reader) (*Profile, error) {
 	r := reader{folder: filepath.Dir(name), profile: Profile{Files: map[string]*File{}}}
-	lines := bufio.NewScanner(text)
+	lines := bufio.NewScanner(plaintext.NewReader(text))
 	lines.Buffer(nil, maxRecordBytes)
 	number := 1
 	for ; lines.Scan(); number++ {

@@ -45,6 +45,8 @@ func TestReadsFilesAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
 	for name, text := range map[string]string{
 		"CRLF":           strings.ReplaceAll(record, "\n", "\r\n"),
+		"CR":             strings.ReplaceAll(record, "\n", "\r"),
+		"UTF-16":         "\xff\xfe" + strings.Join(strings.Split(record, ""), "\x00") + "\x00",
 		"BOM":            "\ufeff" + record,
 		"blank lines":    strings.ReplaceAll(record, "\n", "\n \n"),
 		"lower case":     strings.ToLower(record),

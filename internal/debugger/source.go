@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 const (
@@ -36,8 +37,7 @@ func (s *Session) linesOf(file string) ([]string, error) {
 		}
 		text = string(data)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
-	s.sources[file] = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	s.sources[file] = plaintext.Lines(text)
 	return s.sources[file], nil
 }
 

@@ -5,10 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/urmock/urmock/coverage"
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 // maxSourceSize is the size of the largest source file that is shown.
@@ -72,11 +70,11 @@ func readSource(path string) string {
 	return string(text)
 }
 
-func splitLines(text string) (lines []string) {
-	// The decoder drops a byte order mark, and replaces what is not valid.
-	text, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
-	for line := range strings.Lines(text) {
-		lines = append(lines, strings.TrimRight(line, "\r\n"))
+// splitLines replaces what is not valid UTF-8.
+func splitLines(text string) []string {
+	lines := plaintext.Lines(text)
+	for i, line := range lines {
+		lines[i] = strings.ToValidUTF8(line, "\ufffd")
 	}
 	return lines
 }

@@ -10,31 +10,27 @@ import (
 	"reflect"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 // SniffSize is how much of a file [Recognize] wants.
 const SniffSize = 4096
 
 // recordStart matches no line of Oclgrind's format. It allows for a file that a tool has made an array of.
-var recordStart = regexp.MustCompile(`(^|[\r\n])[\s\[]*\{\s*"`)
+var recordStart = regexp.MustCompile(`(^|\n)[\s\[]*\{\s*"`)
 
 // Recognize reports whether a launch file that starts with these bytes is for [Read], and not in
 // Oclgrind's format.
 func Recognize(start []byte) bool {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start) // It may end within a character.
-	return recordStart.Match(text)
+	return recordStart.MatchReader(bufio.NewReader(plaintext.NewReader(bytes.NewReader(start))))
 }
 
 // Read reads a file and sets up its launch. Errors begin with name and, if there is one, a line.
 func Read(name string, from io.Reader) (*Replay, error) {
 	limited := &io.LimitedReader{R: from, N: MaxFileSize + 1}
-	lines := bufio.NewScanner(fullReader{transform.NewReader(limited, unicode.BOMOverride(transform.Nop))})
-	lines.Buffer(make([]byte, 64<<10), maxLine+len("\r\n"))
-	lines.Split(scanLines)
+	lines := bufio.NewScanner(fullReader{plaintext.NewReader(limited)})
+	lines.Buffer(make([]byte, 64<<10), maxLine+len("\n"))
 	b := &builder{name: name, noAtomics: map[*memory.Block]string{}}
 	for lines.Scan() && limited.N > 0 {
 		b.line++
@@ -53,15 +49,6 @@ func Read(name string, from io.Reader) (*Replay, error) {
 		return nil, b.errorAt(max(b.line, 1), errors.New("the file ends before its launch, so it has been cut short"))
 	}
 	return b.finish()
-}
-
-// scanLines is [bufio.ScanLines], but also ends a line at a carriage return that stands alone.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	i := bytes.IndexAny(data, "\r\n")
-	if i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
-		return i + 1, data[:i], nil
-	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 // fullReader fills each buffer that it is given. A scanner searches its line again after each read,

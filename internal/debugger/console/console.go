@@ -14,6 +14,8 @@ import (
 
 	"github.com/peterh/liner"
 	"golang.org/x/term"
+
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 const prompt = "(urmock) "
@@ -34,7 +36,7 @@ type Console struct {
 
 // Open returns the console, on which Tab completes the given words.
 func Open(words []string) *Console {
-	c := &Console{typed: term.IsTerminal(int(os.Stdin.Fd())), lines: bufio.NewReader(os.Stdin)}
+	c := &Console{typed: term.IsTerminal(int(os.Stdin.Fd())), lines: bufio.NewReader(plaintext.NewReader(os.Stdin))}
 	normal, err := liner.TerminalMode()
 	// The editor would show nothing of what is typed on a terminal that has no width.
 	if width, _, noSize := term.GetSize(int(os.Stdout.Fd())); err != nil || noSize != nil || width == 0 || !liner.TerminalSupported() {
