@@ -77,3 +77,13 @@ func TestLanguageVersion(t *testing.T) {
 	require.ErrorAs(t, err, &refusal)
 	assert.Contains(t, refusal.Log, "dir/my k.cl:2:")
 }
+
+func TestOptimisedCodeKeepsItsDebugInformation(t *testing.T) {
+	t.Parallel()
+	source := clc.Source{Path: "k.cl", Options: []string{"-O2", "-g"}, Text: []byte(`
+		kernel void k(global int *p) {
+			int triple = 3 * p[0], odd = p[1] | 1;
+			p[2] = p[0] + p[1];
+		}`)}
+	assert.Equal(t, "k", kernelName(t, newCompiler(t), source))
+}

@@ -12,6 +12,8 @@ func translatorArguments() []string {
 		"--preserve-ocl-kernel-arg-type-metadata-through-string", "--spirv-allow-unknown-intrinsics=llvm.",
 		"--spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_subgroups,+SPV_KHR_linkonce_odr,+SPV_KHR_bit_instructions," +
 			"+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max",
+		// With -O2 -g, a variable may be described by arithmetic that the translator otherwise aborts on.
+		"--spirv-allow-extra-diexpressions",
 		"-o", "-", "-",
 	}
 }
