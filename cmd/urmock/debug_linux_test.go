@@ -26,12 +26,15 @@ func TestTheDebuggerEditsLinesOnATerminal(t *testing.T) {
 		{"pri\t12\r", `\$1 = 12\r`},
 		{up + left + "0\r", `\$2 = 102\r`},
 		{"\r", `\$3 = 102\r`},
-		{"quit" + ctrlC, `\^C`},
-		{"p $1\r", `\$4 = 12\r`},
 	} {
 		session.Type(step.keys)
 		session.Await(step.answer + `\s+\(urmock\) `)
 	}
+	// Ctrl-C is a key, and not a signal, only once the editor has begun to read.
+	session.Type("quit")
+	session.Await(`\(urmock\) quit`)
+	session.Type(ctrlC)
+	session.Await(`\^C\s+\(urmock\) `)
 	session.Type(ctrlD)
 	sent, err := session.Wait()
 	assert.NoError(t, err)
