@@ -214,7 +214,7 @@ func (l *lowerer) body(f *spirv.Function, args []value, r *routine) value {
 		for _, v := range block.Instructions {
 			l.Place = &ir.Place{Value: v, Caller: call}
 			l.grow(extraSize(v))
-			if l.Func.Instrumenter != nil {
+			if l.Instrumenter != nil {
 				l.observe()
 			}
 			l.probe(ir.Probe{Kind: ir.Executes, Place: l.Place})

@@ -42,7 +42,7 @@ static void devices(void) {
 	chained unknown = {0x7fff0000, NULL, 99}, ip = {IP_VERSION, &unknown}, units = {ZE_STRUCTURE_TYPE_EU_COUNT_EXT, &ip};
 	ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, &units};
 	OK(zeDeviceGetProperties(tiles[1], &properties));
-	REQUIRE(units.value == 16 && ip.value == 1 && unknown.value == 99);
+	REQUIRE(units.value == 16 && ip.value == 0x030f0007 && unknown.value == 99);
 
 	void *manager, *managed, *found;
 	ze_bool_t on_tile;
