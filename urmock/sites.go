@@ -45,8 +45,9 @@ func (m *Mock) noteReleased(h handles.Handle, returnAddress uintptr) {
 	}
 }
 
-// callSite returns where the method was called that has called one of those two. Unwinding even one
-// frame is slow, so that is left out for a return address that unwinding has often given before.
+// callSite returns where the program called the mock's method, for [Mock.noteMade] or
+// [Mock.noteReleased]. Unwinding even one frame is slow, so that is left out for a return address that
+// unwinding has often given before.
 func (m *Mock) callSite(returnAddress uintptr) handles.Site {
 	table, pc := friend.Of(m.Handles), [1]uintptr{returnAddress}
 	if !table.IsBusy(returnAddress) && !table.IsForeign() {

@@ -82,7 +82,7 @@ func (c *cursor) enter(offset uint64) *tile {
 	v.serial, v.writes, v.reads = c.serial, c.mayRaceWith(t, Write), c.mayRaceWith(t, Read)
 	v.nonAtomicOnly = (!v.writes || t.second[Write] == nil) && (!v.reads || t.second[Read] == nil) &&
 		!c.mayRaceWith(t, AtomicWrite) && !c.mayRaceWith(t, AtomicRead)
-	v.needsFullCheck = !v.nonAtomicOnly || 1<<t.shift < c.size || c.group.checker.root.passed != nil
+	v.needsFullCheck = !v.nonAtomicOnly || 1<<t.shift < c.size || c.group.checker.root.hasOpened()
 	return t
 }
 

@@ -43,7 +43,7 @@ type Group struct {
 	// zeros is a scratch row, which is left as it was found.
 	zeros      []uint64
 	alike      []uint64       // a scratch bitmap of lanes
-	sparePages []*memory.Page // those of the last launch's variables, with the first on top
+	sparePages []*memory.Page // left by the last launch's variables, in reverse order
 	stored     pattern.Access // the last row that was stored
 
 	checker    *Checker
@@ -177,7 +177,7 @@ func (g *Group) setHorizons() {
 // synchronizes reports whether the group has used any synchronisation that [Group.follows]
 // does not consider.
 func (g *Group) synchronizes() bool {
-	return len(g.subFenced) > 0 || len(g.met) > 0 || len(g.knowledge.lanes) > 0 || g.checker.root.passed != nil
+	return len(g.subFenced) > 0 || len(g.met) > 0 || len(g.knowledge.lanes) > 0 || g.checker.root.hasOpened()
 }
 
 // synchronized is the slow happens-before test. It reports whether an earlier access is

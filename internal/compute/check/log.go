@@ -12,14 +12,14 @@ import (
 //   - It meets no conflicting access of an earlier batch, which the store's sets of bytes tell.
 //   - Where it meets one that its own batch has made since the last barrier, the same lane made
 //     both, which their patterns tell.
-//
-// If the batch has several work-groups, the second rule also holds for their groups across barriers.
-// A batch with too many rows to compare turns to the sets of bytes for its own rows too (owned.go).
-// Local memory can also admit rows that have no lasting pattern (irregular.go).
+//   - Where it meets one that its batch made before that barrier, the same work-group made both.
 //
 // That is [horizon.follows] for all lanes at once. The first access that is not admitted, whether
 // it races or only needs a closer look, has the log replayed into shadow cells. They then hold just
 // what they would have if there had been no log, and the store goes on with them.
+//
+// A batch with too many rows to compare turns to the sets of bytes for its own rows too (owned.go).
+// Local memory can also admit rows that have no lasting pattern (irregular.go).
 
 const (
 	// A logged row costs about as much as entryCost lanes do with shadow cells, and comparing it

@@ -57,7 +57,7 @@ func (g *Group) nearMiss(me stamp, other conflict, space Space) (why string, not
 	case c.traits.RelaxedSignal != 0:
 		const text = "this atomic is relaxed, so it orders no other access unless a fence does"
 		return "", []finding.Note{{Text: text, Stack: c.source.Stack(c.traits.RelaxedSignal)}}
-	case !sameGroup && c.root.passed != nil:
+	case !sameGroup && c.root.hasOpened():
 		return ", as they are in two work-groups, and no barrier across work-groups orders them", nil
 	case !sameGroup && c.passedBarrier:
 		return ", as they are in two work-groups, and a barrier orders only its own", nil

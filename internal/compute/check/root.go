@@ -18,11 +18,13 @@ type rootBarrier struct {
 	passed []stamp
 }
 
+func (b *rootBarrier) hasOpened() bool { return b.passed != nil }
+
 // isBeforeRoot reports whether a root barrier orders an access before all that are still to come.
 // Such an access must give up the first slot of a cell, or later ones that race with each other
 // would have only the second to share.
 func (c *Checker) isBeforeRoot(earlier stamp, space Space) bool {
-	return c.root.passed != nil && space == Global && earlier < c.root.passed[earlier/c.clock.groupUnit-1]
+	return c.root.hasOpened() && space == Global && earlier < c.root.passed[earlier/c.clock.groupUnit-1]
 }
 
 // ArriveAtRoot is called after [Group.Barrier] if that is a barrier across all work-groups. It
@@ -33,7 +35,7 @@ func (g *Group) ArriveAtRoot(site Site) (opened bool) {
 	if b.count == 0 {
 		b.first = me
 	}
-	if !c.launch.Cooperative && groups > 1 && b.count == 0 && b.passed == nil {
+	if !c.launch.Cooperative && groups > 1 && b.count == 0 && !b.hasOpened() {
 		c.report(fault{kind: finding.BarrierDivergence, detail: "root"},
 			"a barrier across work-groups needs a cooperative launch, such as one with use_root_sync", c.note("reached", me))
 	}

@@ -8,8 +8,8 @@ import (
 // Owners tells which lane has touched each word of some memory, all of one size. That finds where
 // lanes meet however irregular their addresses are, in a time that grows with their number.
 type Owners struct {
-	// A word's mark is below fresh if no lane has touched it, and fresh if several have read it.
-	// Otherwise it is beyond that by twice one more than the lane, plus one if that has written.
+	// A word's mark is below fresh if no lane has touched it since the last reset, and equals fresh
+	// if several have read it. Otherwise it is fresh + 2*(lane+1), plus 1 if the lane has written it.
 	marks []uint32
 	fresh uint32
 	size  int64
