@@ -35,6 +35,10 @@ type Object struct {
 	store  *store         // nil if every access must take the slow path
 	stride pattern.Stride // between the copies of a variable
 	origin *memory.Origin
+	// stack is nil unless the object is a variable of a recursive function. Then calls holds the
+	// copies that have been found, by their offsets in the stack.
+	stack *Variable
+	calls map[uint64]*Object
 	// noAtomics says why the device cannot access the object atomically, if it cannot.
 	noAtomics string
 	// isPart is set for a [memory.Part], and partFreed if that has been freed.
@@ -203,10 +207,14 @@ func (c *Checker) AtomicOnlyExcept(objects []*Object, local bool) {
 // Find returns the object that an address lies in or near. If there is none, it returns a
 // placeholder for which [Object.Exists] is false.
 func (g *Group) Find(address uint64) *Object {
-	if window := window(address); window < uint64(len(g.variables)) && g.variables[window] != nil {
+	switch window := window(address); {
+	case window >= uint64(len(g.variables)) || g.variables[window] == nil:
+		return g.checker.Find(address)
+	case g.variables[window].stack != nil:
+		return g.copyOnStack(g.variables[window], address)
+	default:
 		return g.variables[window]
 	}
-	return g.checker.Find(address)
 }
 
 // Find is [Group.Find] for global memory.

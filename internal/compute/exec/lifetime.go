@@ -8,7 +8,12 @@ import (
 	"github.com/urmock/urmock/internal/compute/ir"
 )
 
+// noteLifetime ties a variable to the call that it belongs to, if any. The calls of a recursive
+// function are told apart by their places on the stack.
 func (r *run) noteLifetime(s *ir.Storage, address uint64) {
+	if s.Stack != nil {
+		r.checker.PutOnStack(address, r.variables[s.Stack])
+	}
 	if s.Call == nil {
 		return
 	}

@@ -32,10 +32,10 @@ func (p *Plan) splitAddresses(f *Func) {
 	s := separator{f, p.Lanes, p.Lockstep, map[*Value]sum{}, map[*Value][]*Value{}}
 	for v := range f.Values {
 		if v.Op == Copy {
-			v.Args = append(v.Args, p.root(v.Args[0]), p.root(v.Args[1]))
+			v.Args = append(v.Args, p.bounding(v.Args[0]), p.bounding(v.Args[1]))
 		}
 		if v.Access() != nil {
-			s.split(v, p.root(v.Args[0]))
+			s.split(v, p.bounding(v.Args[0]))
 		}
 	}
 	for _, b := range f.Blocks {
@@ -45,6 +45,16 @@ func (p *Plan) splitAddresses(f *Func) {
 		}
 		b.Code = code
 	}
+}
+
+// bounding returns the pointer that says at run time which object another must stay in. That is its
+// root, except on a stack, where only the pointer itself tells the copies of a variable apart.
+func (p *Plan) bounding(pointer *Value) *Value {
+	root := p.root(pointer)
+	if root.Op == Variable && root.Storage().Stack != nil {
+		return pointer
+	}
+	return root
 }
 
 func (s *separator) split(v, root *Value) {

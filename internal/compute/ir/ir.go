@@ -135,6 +135,9 @@ type Storage struct {
 	// Call is the call that bounds a private variable's lifetime, or nil if it belongs to the
 	// kernel itself.
 	Call *Place
+	// Stack is nil, except for a variable of a recursive function. It is then the variable that
+	// holds each call's copy, as [check.CallDistance] describes.
+	Stack *Value
 	// Mirror is set for a private variable that the kernel writes only for a debugger to read.
 	Mirror bool
 }

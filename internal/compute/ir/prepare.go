@@ -138,6 +138,10 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 	for v := range f.Values {
 		for _, arg := range v.Args {
 			if arg.Op == Variable && !listed[arg] {
+				// A stack comes before its variables, even if no instruction names it any more.
+				if stack := arg.Storage().Stack; stack != nil && !listed[stack] {
+					listed[stack], p.Variables = true, append(p.Variables, stack)
+				}
 				listed[arg], p.Variables = true, append(p.Variables, arg)
 				cooperates = cooperates || arg.Storage().Space == check.Local
 			}

@@ -45,11 +45,13 @@ type routine struct {
 	entry *ir.Block
 	// returns are the blocks that follow its calls. A record holds an index into them.
 	returns []*ir.Block
-	result  *ir.Value // the private variable in which it leaves that
+	result  *ir.Value // the private variable in which it leaves its result
 	// offsets says where the record has each value. For a variable, and for a parameter that is
 	// passed by value, it has what that points to.
 	offsets map[*spirv.Value]uint64
 	size    uint64
+	// variables gives those an address apart from the stack's, so that they keep their bounds.
+	variables map[*spirv.Value]*ir.Value
 }
 
 // keeps reports whether the record has a place for a value. The routine may be nil.
@@ -64,35 +66,37 @@ func (l *lowerer) routineFor(c *cycle, f *spirv.Function) *routine {
 	if i := slices.IndexFunc(c.routines, func(r *routine) bool { return r.Function == f }); i >= 0 {
 		return c.routines[i]
 	}
-	r := &routine{Function: f, cycle: c, entry: l.NewBlock(), offsets: map[*spirv.Value]uint64{}, size: word}
+	r := &routine{Function: f, cycle: c, entry: l.NewBlock(), offsets: map[*spirv.Value]uint64{}, size: word, variables: map[*spirv.Value]*ir.Value{}}
 	l.refuseMatrix(f.Result, "in a recursive function")
 	r.result = l.hidden(uint64(f.Result.Size), "the result of a call")
 	for _, v := range slices.Concat(f.Params, l.outliving(r)) {
+		if r.keeps(v) {
+			continue
+		}
 		t := v.Type
 		if isInRecord(v) {
-			t = t.Elem
+			t, r.variables[v] = t.Elem, l.private(v, nil)
+			r.variables[v].Storage().Stack = l.stack.memory
 		}
 		l.refuseMatrix(t, "in a recursive function")
-		if !r.keeps(v) {
-			r.offsets[v] = alignUp(r.size, uint64(t.Align))
-			r.size = r.offsets[v] + uint64(t.Size)
-		}
+		r.offsets[v] = alignUp(r.size, uint64(t.Align))
+		r.size = r.offsets[v] + uint64(t.Size)
 	}
-	const widestAlignment = 16
-	r.size, c.routines = alignUp(r.size, widestAlignment), append(c.routines, r)
+	r.size, c.routines = alignUp(r.size, word), append(c.routines, r)
 	return r
 }
 
 func alignUp(n, alignment uint64) uint64 { return (n + alignment - 1) / alignment * alignment }
 
 // outliving returns a routine's variables, and the values that are used in another block than
-// their own, or after a call that may run the routine again.
+// their own, or after a call that may run the routine again. A phi uses its operands at the ends of
+// the blocks before it.
 func (l *lowerer) outliving(r *routine) (values []*spirv.Value) {
 	for _, b := range r.Blocks {
 		fresh := map[*spirv.Value]bool{}
 		for _, v := range b.Instructions {
 			for _, arg := range v.Args {
-				if arg.Block != nil && !fresh[arg] {
+				if arg.Block != nil && (!fresh[arg] || v.Op == spirv.OpPhi) {
 					values = append(values, arg)
 				}
 			}
@@ -124,6 +128,14 @@ func (l *lowerer) storeWord(address, x *ir.Value) {
 // inRecord returns the address of an offset in the record on top of the stack.
 func (l *lowerer) inRecord(offset uint64) *ir.Value {
 	return l.Displace(l.Offset(l.stack.memory, l.loadWord(l.stack.pointer), 1), offset)
+}
+
+// slot returns the address of a routine's value in the record on top of the stack.
+func (l *lowerer) slot(r *routine, v *spirv.Value) value {
+	if variable := r.variables[v]; variable != nil {
+		return one(l.Offset(variable, l.With(alu.Add, l.loadWord(l.stack.pointer), r.offsets[v]), check.CallDistance))
+	}
+	return one(l.inRecord(r.offsets[v]))
 }
 
 // callRecursive translates a call of a function that is in a cycle.
@@ -165,7 +177,7 @@ func (l *lowerer) push(r *routine, below uint64, args []value) {
 	l.Block = fits
 	l.storeWord(l.stack.pointer, start)
 	for i, param := range r.Params {
-		if slot := one(l.inRecord(r.offsets[param])); isInRecord(param) {
+		if slot := l.slot(r, param); isInRecord(param) {
 			l.copyWhole(slot, args[i], param.Type.Elem)
 		} else {
 			l.store(slot, param.Type, args[i].parts, ir.Access{})
@@ -199,7 +211,7 @@ func (l *lowerer) translateCycle(c *cycle) {
 
 // recorded returns a value that the running routine keeps in its record.
 func (l *lowerer) recorded(v *spirv.Value) value {
-	slot := one(l.inRecord(l.frame.routine.offsets[v]))
+	slot := l.slot(l.frame.routine, v)
 	if isInRecord(v) {
 		return slot
 	}
@@ -211,7 +223,7 @@ func (l *lowerer) record(v *spirv.Value, result value) {
 	if !l.frame.routine.keeps(v) {
 		return
 	}
-	slot := one(l.inRecord(l.frame.routine.offsets[v]))
+	slot := l.slot(l.frame.routine, v)
 	if v.Op == spirv.OpVariable {
 		// The variable that was made as for an inlined call holds its first value, or none.
 		l.copyWhole(slot, result, v.Type.Elem)

@@ -49,6 +49,44 @@ KERNEL(each_call_has_its_own_variables) {
   CHECK(raised.values[3] == 8 * G + 7 && raised.values[2] == G && row.values[3] == G && calls == 8);
 }
 
+// Optimised, its loop has a phi that only another phi uses after the call.
+APART uint differences(uint n, uint laps) {
+  uint sum = n, before = 1;
+  _Pragma("nounroll") for (uint now = 5 * n, i = 0; i < laps; i++) {
+    uint below = differences(now - before, laps - 1);
+    before = now;
+    now = below + i;
+    sum += below;
+  }
+  return sum;
+}
+
+// expect: clean
+KERNEL(a_call_leaves_the_values_of_a_loop) { CHECK(differences(2 * one, 3 * one) == 51392811u); }
+
+APART float widen(float16 wide, uint n) {
+  volatile float16 copy = wide;
+  volatile uint4 words[2] __attribute__((aligned(128)));
+  words[n % 2] = n;
+  return n == 0 ? copy.s3 : 2 * widen(wide + 1, n - 1) + words[n % 2].x;
+}
+
+// expect: clean
+KERNEL(variables_are_aligned_in_each_call) { CHECK(widen(G, 3 * one) == 8 * G + 35); }
+
+APART uint fetch(private uint *words, int i) { return words[i]; }
+
+APART uint stray(uint n, int i) {
+  uint low[2] = {n, n}, middle[2] = {n, n}, high[2] = {n, n};
+  return n == 0 ? fetch(low, 0) + fetch(middle, i) + fetch(high, 0) : 3 * stray(n - 1, i) ^ n;
+}
+
+// expect: out-of-bounds private variable
+KERNEL(a_pointer_walks_past_a_variable) { zeros[G] = stray(G % 3, 2 * one); }
+
+// expect: out-of-bounds private variable
+KERNEL(a_pointer_walks_before_a_variable) { zeros[G] = stray(G % 3, -one); }
+
 APART void halve(local uint *sums, uint width) {
   barrier(CLK_LOCAL_MEM_FENCE);
   if (width == 0)
