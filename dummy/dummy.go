@@ -33,6 +33,8 @@ type Backend struct {
 	zeros [64]byte
 	// ranges counts the device addresses that were handed out.
 	ranges atomic.Uint64
+	// images counts the numbers that were handed out for bindless images and their memory.
+	images atomic.Uint64
 	// captures maps each queue that is being captured to its graph, which is null until it is needed.
 	captures sync.Map
 
@@ -91,8 +93,11 @@ func (b *Backend) use(field ur.Field, h handles.Handle) (err error) {
 	return err
 }
 
-// fill gives an output that is a handle a value.
+// fill gives a value to an output that is a handle, or the plain number of a bindless image.
 func (b *Backend) fill(p ur.Params, field ur.Field, value reflect.Value) {
+	if value.Type() == reflect.TypeFor[ur.ImageMemNativeHandle]() || value.Type() == reflect.TypeFor[ur.ImageNativeHandle]() {
+		value.SetUint(b.images.Add(1))
+	}
 	if field.Kind == 0 || value.Kind() == reflect.Pointer && value.IsNil() {
 		return
 	}

@@ -66,7 +66,8 @@ func (h Handle) String() string {
 type Kind uint8
 
 // The kinds of object. USM and VirtualMem stand for allocations, which callers
-// know by address. Those from CommandList to BuildLog are Level Zero's.
+// know by address. Those from CommandList to BuildLog are Level Zero's. ImageMem and Image are
+// the memory and the handle of a bindless image, which callers know by plain numbers.
 const (
 	Adapter Kind = iota + 1
 	Platform
@@ -93,6 +94,8 @@ const (
 	BuildLog
 	Graph
 	ExecutableGraph
+	ImageMem
+	Image
 	numKinds
 )
 
@@ -122,6 +125,8 @@ var kindNames = [numKinds]string{
 	BuildLog:             "build-log",
 	Graph:                "graph",
 	ExecutableGraph:      "executable-graph",
+	ImageMem:             "image-mem",
+	Image:                "image",
 }
 
 // String returns the word that starts the names of handles of this kind.

@@ -25,6 +25,11 @@ func (f friends) Owns(h Handle) bool { return f.table.identity.Owns(h) }
 // IsTestsDummy reports whether h is a dummy of the table that this one stands in for.
 func (f friends) IsTestsDummy(h Handle) bool { return h.tag() == f.table.identity.Hardware|dummyTag }
 
+// HandleOf returns the handle that the table gives to the object of a kind with a serial.
+func (f friends) HandleOf(kind Kind, serial uint64) Handle {
+	return makeHandle(f.table.identity.tagFor(kind), kind, serial)
+}
+
 func (id Identity) isOwnDummy(h Handle) bool { return h.tag() == id.Own|dummyTag }
 
 func (id Identity) tagFor(kind Kind) uint32 {

@@ -128,6 +128,7 @@ var h100 = sync.OnceValue(func() *Profile {
 		Set(info.DevicePrintfBufferSize, miB),
 		Set(info.DeviceHalfFPConfig, 0),
 		imageLimits(32768, 16384, 2048),
+		Set(info.DeviceBindlessImagesSupportExp, false),
 		Tiles(1), Bandwidth(50e9),
 	)).With(
 		Set(info.PlatformName, "NVIDIA CUDA"),

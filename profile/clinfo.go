@@ -84,7 +84,7 @@ func (o clinfoObject) device() (*Device, error) {
 	// them.
 	extensions, _ := o["CL_DEVICE_EXTENSIONS"].(string)
 	has := func(extension string) bool { return slices.Contains(strings.Fields(extensions), extension) }
-	implied := []Setting[ur.Device]{Tiles(1), Set(info.DeviceAtomic64, has("cl_khr_int64_base_atomics"))}
+	implied := []Setting[ur.Device]{Tiles(1), Set(info.DeviceAtomic64, has("cl_khr_int64_base_atomics")), Set(info.DeviceBindlessImagesSupportExp, false)}
 	if !has("cl_khr_fp16") {
 		implied = append(implied, Set(info.DeviceHalfFPConfig, 0))
 	}

@@ -293,6 +293,32 @@ func fillImages(s *facts) {
 	fallback(s, info.DeviceImage3DMaxDepth, 2048)
 	fallback(s, info.DeviceImageMaxBufferSize, 128*miB)
 	fallback(s, info.DeviceImageMaxArraySize, 2048)
+	fillBindlessImages(s)
+}
+
+func fillBindlessImages(s *facts) {
+	fallback(s, info.DeviceBindlessImagesSupportExp, get(s, info.DeviceType) == ur.DeviceTypeGPU)
+	if !get(s, info.DeviceBindlessImagesSupportExp) {
+		return
+	}
+	offer := func(has bool, features ...info.Key[ur.Device, bool]) {
+		for _, feature := range features {
+			fallback(s, feature, has)
+		}
+	}
+	offer(true, info.DeviceImageArraySupportExp, info.DeviceBindlessUniqueAddressingPerDimSupportExp, info.DeviceBindlessSampledImageFetch1DSupportExp,
+		info.DeviceBindlessSampledImageFetch2DSupportExp, info.DeviceBindlessSampledImageFetch3DSupportExp)
+	offer(get(s, info.DeviceUSMDeviceSupport) != 0, info.DeviceBindlessImages1DUSMSupportExp, info.DeviceBindlessImages2DUSMSupportExp)
+	in1D, in2D := get(s, info.DeviceBindlessImages1DUSMSupportExp), get(s, info.DeviceBindlessImages2DUSMSupportExp)
+	offer(in1D, info.DeviceBindlessSampledImageFetch1DUSMSupportExp, info.DeviceBindlessSample1DUSMSupportExp)
+	offer(in2D, info.DeviceBindlessSampledImageFetch2DUSMSupportExp, info.DeviceBindlessSample2DUSMSupportExp)
+	offer((in1D || in2D) && get(s, info.DeviceUSMSingleSharedSupport) != 0, info.DeviceBindlessImagesSharedUSMSupportExp)
+
+	const largestTexel = 16
+	fallback(s, info.DeviceImagePitchAlignExp, 64)
+	fallback(s, info.DeviceMaxImageLinearWidthExp, get(s, info.DeviceImage2DMaxWidth))
+	fallback(s, info.DeviceMaxImageLinearHeightExp, get(s, info.DeviceImage2DMaxHeight))
+	fallback(s, info.DeviceMaxImageLinearPitchExp, largestTexel*get(s, info.DeviceMaxImageLinearWidthExp))
 }
 
 func fillFeatures(s *facts) {

@@ -44,6 +44,10 @@ var arcA770 = sync.OnceValue(func() *Profile {
 		Set(info.DeviceDoubleFPConfig, 0),
 		Set(info.DeviceImage3DMaxWidth, 16384),
 		Set(info.DeviceImage3DMaxHeight, 16384),
+		Set(info.DeviceBindlessImagesSharedUSMSupportExp, false),
+		Set(info.DeviceBindlessUniqueAddressingPerDimSupportExp, false),
+		Set(info.DeviceBindlessSample1DUSMSupportExp, false),
+		Set(info.DeviceBindlessSample2DUSMSupportExp, false),
 		Set(info.DeviceImageMaxBufferSize, statefulAllocation/16),
 	)
 })
@@ -82,6 +86,7 @@ var uhd770 = sync.OnceValue(func() *Profile {
 		Set(info.DeviceUSMCrossSharedSupport, 0),
 		Set(info.DeviceDoubleFPConfig, 0),
 		Set(info.DeviceImageMaxBufferSize, statefulAllocation/16),
+		Set(info.DeviceBindlessImagesSupportExp, false),
 		Peers(PeerNone), Bandwidth(40e9), Latency(3*time.Microsecond),
 	)
 })

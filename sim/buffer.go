@@ -106,11 +106,16 @@ func (m *Machine) allocateBacking(b *mem, size uint64, host memory.View) error {
 		}
 		return nil
 	}
-	charged, err := m.charge(b.context, b.context.devices[0], size)
+	return m.allocateOn(b.context.devices[0], b, size, b)
+}
+
+// allocateOn gives a new object size bytes of a device's memory, in a block that has that owner.
+func (m *Machine) allocateOn(d *device, b *mem, size uint64, owner memory.Owner) error {
+	charged, err := m.charge(b.context, d, size)
 	if err != nil {
 		return err
 	}
-	block, err := m.core().space.Device(size, b)
+	block, err := m.core().space.Device(size, owner)
 	if err != nil {
 		charged.refund()
 		return ur.ErrOutOfDeviceMemory.Because("%v", err)

@@ -39,6 +39,9 @@ func lackingQuery(fn ur.Function) (ur.Property, bool) {
 	if claims := unmodelled.Claims(fn); claims != nil {
 		return claims[0].Query().Property, true
 	}
+	if fn == ur.FunctionUSMPitchedAllocExp || strings.HasPrefix(fn.String(), "urBindlessImages") {
+		return ur.DeviceInfoBindlessImagesSupportExp, true
+	}
 	return nil, false
 }
 
@@ -138,7 +141,7 @@ func TestDevicesSayWhatTheyLack(t *testing.T) {
 
 // capabilities are the queries that a profile can turn entry points off with.
 var capabilities = []info.Key[ur.Device, bool]{
-	info.DeviceImageSupport, info.DeviceVirtualMemorySupport, info.DeviceUSMPoolSupport, info.DeviceGlobalVariableSupport,
+	info.DeviceImageSupport, info.DeviceBindlessImagesSupportExp, info.DeviceVirtualMemorySupport, info.DeviceUSMPoolSupport, info.DeviceGlobalVariableSupport,
 	info.DeviceProgramSetSpecializationConstants, info.DeviceAsyncUSMAllocationsSupportExp, info.DeviceCommandBufferSupportExp,
 	info.DeviceTimestampRecordingSupportExp, info.DeviceUSMP2PSupportExp, info.DeviceMultiDeviceCompileSupportExp,
 	info.DeviceKernelSetSpecializationConstants, info.DeviceUSMContextMemcpySupportExp, info.DeviceEnqueueHostTaskSupportExp,

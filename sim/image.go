@@ -57,22 +57,30 @@ func (b *mem) asImage() *mem {
 	return &mem{object: object{Object: b.Object}, context: b.context, view: b.view, image: described}
 }
 
+func describeFormat(format *ur.ImageFormat) (texel.Format, error) {
+	if int(format.ChannelOrder) >= len(channelOrders) || format.ChannelType > ur.ImageChannelTypeFloat {
+		return texel.Format{}, ur.ErrInvalidImageFormatDescriptor.Because("%v or %v is not modelled", format.ChannelOrder, format.ChannelType)
+	}
+	f := texel.Format{Order: channelOrders[format.ChannelOrder], Type: texel.Type(format.ChannelType)}
+	if f.Size() == 0 {
+		return f, ur.ErrUnsupportedImageFormat.Because("%v does not go with %v", format.ChannelOrder, format.ChannelType)
+	}
+	return f, nil
+}
+
 func describeImage(format *ur.ImageFormat, desc *ur.ImageDesc) (*texel.Image, error) {
 	if format == nil || desc == nil {
 		return nil, ur.ErrInvalidNullPointer
 	}
-	if int(format.ChannelOrder) >= len(channelOrders) || format.ChannelType > ur.ImageChannelTypeFloat || int(desc.Type) >= len(imageShapes) {
-		return nil, ur.ErrInvalidImageFormatDescriptor.Because("%v, %v or %v is not modelled", format.ChannelOrder, format.ChannelType, desc.Type)
+	if int(desc.Type) >= len(imageShapes) {
+		return nil, ur.ErrInvalidImageFormatDescriptor.Because("%v is not modelled", desc.Type)
 	}
-	im := &texel.Image{
-		Format: texel.Format{Order: channelOrders[format.ChannelOrder], Type: texel.Type(format.ChannelType)},
-		Shape:  imageShapes[desc.Type],
-		Width:  desc.Width, Height: desc.Height, Depth: desc.Depth, Layers: desc.ArraySize,
+	f, err := describeFormat(format)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case im.Format.Size() == 0:
-		return nil, ur.ErrUnsupportedImageFormat.Because("%v does not go with %v", format.ChannelOrder, format.ChannelType)
-	case im.Validate() != nil:
+	im := &texel.Image{Format: f, Shape: imageShapes[desc.Type], Width: desc.Width, Height: desc.Height, Depth: desc.Depth, Layers: desc.ArraySize}
+	if im.Validate() != nil {
 		return nil, ur.ErrInvalidImageSize.Because("%v", im.Validate())
 	}
 	im.RowPitch, im.SlicePitch = desc.RowPitch, desc.SlicePitch
@@ -218,7 +226,10 @@ func (m *Machine) MemImageGetInfo(h ur.Mem, name ur.ImageInfo, dst []byte) (int,
 	if err != nil {
 		return 0, err
 	}
-	im := b.image
+	return imageInfo(b.image, name, dst)
+}
+
+func imageInfo(im *texel.Image, name ur.ImageInfo, dst []byte) (int, error) {
 	dims, strides := im.Shape.Dims(), im.Strides()
 	putIf := func(has bool, size int) (int, error) {
 		if !has {

@@ -45,6 +45,9 @@ func (l *kernelLaunch) dispatch(c *command, run *launch.Launch) {
 	*run = l.shape(m)
 	run.Args, run.Space, run.HostCanAct, run.Debugger = l.list, &core.space, core.hostCanAct, m.debugger
 	run.StepBudget, run.Output, run.ITT = m.config.StepBudget, m.config.Output, core.ittSubscriber()
+	if core.hasImageHandles.Load() {
+		run.Images = c.bindlessImage
+	}
 	// The blocks that a pool had when a command was enqueued are not kept.
 	run.SeesParts = c.ID() > core.blocksChangedAt.Load()
 	run.Resident, run.Cooperative = l.limits.residentGroups(run.GroupSize()), l.cooperative

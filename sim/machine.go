@@ -136,6 +136,8 @@ type core struct {
 	counting      counting
 	// sharesMemory is set once there is USM that the host can read while a kernel runs.
 	sharesMemory atomic.Bool
+	// hasImageHandles is set once there is a bindless image that a kernel could use.
+	hasImageHandles atomic.Bool
 	// blocksChangedAt is the ID that the latest command had when a pool last handed out a block or
 	// took one back.
 	blocksChangedAt atomic.Uint64

@@ -57,6 +57,9 @@ func newArguments(r *rig, seed uint64) *arguments {
 		r.ok(r.KernelSetArgLocal(shaded, 2, 4, nil))
 		a.keep(image, shaded, sampler)
 	}
+	if texels, err := r.BindlessImagesImageAllocateExp(r.context, r.device, &byteTexels, &cube); err == nil {
+		a.keep(texels)
+	}
 	if start, err := r.VirtualMemReserve(r.context, ur.Ptr{}, 4*granule); err == nil {
 		physical := got(r.PhysicalMemCreate(r.context, r.device, granule, nil))
 		r.ok(r.VirtualMemMap(r.context, start, granule, physical, 0, ur.VirtualMemAccessFlagReadWrite))
@@ -99,7 +102,7 @@ func (a *arguments) remember(v reflect.Value) {
 		if _, _, isHost := value.Host(); isHost && a.isConcurrent {
 			return
 		}
-	case handle, ur.NativeHandle:
+	case handle, ur.NativeHandle, ur.ImageMemNativeHandle, ur.ImageNativeHandle:
 	case []ur.Device:
 		for _, d := range value {
 			a.keep(d)
@@ -146,6 +149,8 @@ func (a *arguments) value(of reflect.Type, wild bool) reflect.Value {
 		v.SetUint(uint64(a.handle(of, zero.Kind(), wild)))
 	case ur.NativeHandle:
 		v.Set(reflect.ValueOf(a.native(wild)))
+	case ur.ImageMemNativeHandle, ur.ImageNativeHandle:
+		a.fillOr(v, wild, a.recent(of, 4).Interface())
 	case ur.RectRegion:
 		a.fillOr(v, wild, ur.RectRegion{Width: pick(a.Rand, 1, 4), Height: pick(a.Rand, 1, 2), Depth: pick(a.Rand, 1, 2)})
 	case *ur.ImageFormat:
@@ -318,6 +323,8 @@ func (a *arguments) pointer(wild bool) ur.Ptr {
 			host.Add(a.number(true)), known.Add(a.number(true)), known.Add(granule))
 	case strings.HasPrefix(a.entry, "Virtual") && a.IntN(2) == 0:
 		return a.virtual.Add(a.IntN(3) * granule)
+	case strings.HasPrefix(a.entry, "Bindless") && a.IntN(2) == 0:
+		return ur.PtrAt(a.recent(reflect.TypeFor[ur.ImageMemNativeHandle](), 4).Uint())
 	case strings.HasSuffix(a.entry, "Create"):
 		return pick(a.Rand, ur.Ptr{}, ur.Ptr{}, host, known)
 	}

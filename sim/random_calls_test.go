@@ -50,7 +50,12 @@ type caller struct {
 
 func newCaller(r *rig, seed uint64) *caller {
 	c := &caller{arguments: newArguments(r, seed), methods: map[string]reflect.Value{}, succeeded: map[string]bool{}, cannotSucceed: map[string]bool{}}
-	c.callBack = c.step
+	c.callBack = func() {
+		if c.entry == "CommandBufferAppendNativeCommandExp" {
+			c.try("CommandBufferGetQueueExt") // It succeeds nowhere else.
+		}
+		c.step()
+	}
 	for _, fn := range ur.AllFunctions() {
 		name := strings.TrimPrefix(fn.String(), "ur")
 		c.methods[name] = reflect.ValueOf(r.Mock).MethodByName(name)

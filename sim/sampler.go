@@ -13,6 +13,8 @@ type sampler struct {
 	object
 	context *context
 	modes   texel.Sampler
+	// axes has an addressing mode for each axis. Only bindless images use those after the first.
+	axes [3]texel.Addressing
 }
 
 func (m *Machine) sampler(fn ur.Function, h ur.Sampler) (*sampler, error) {
@@ -32,8 +34,35 @@ func (m *Machine) SamplerCreate(h ur.Context, desc *ur.SamplerDesc) (ur.Sampler,
 	case c.devicesWith(info.DeviceImageSupport) == 0:
 		return 0, ur.ErrUnsupportedFeature.Because("no device of %v has images", c)
 	}
-	modes := texel.Sampler{Addressing: texel.Addressing(desc.AddressingMode), Filter: texel.Filter(desc.FilterMode), Normalized: desc.NormalizedCoords}
-	return add[ur.Sampler](m, &sampler{context: c, modes: modes}, c.Object), nil
+	modes, axes, err := describeSampler(desc)
+	if err != nil {
+		return 0, err
+	}
+	return add[ur.Sampler](m, &sampler{context: c, modes: modes, axes: axes}, c.Object), nil
+}
+
+// describeSampler also returns the addressing mode of each axis. Where those differ, the sampler has the first.
+func describeSampler(desc *ur.SamplerDesc) (s texel.Sampler, axes [3]texel.Addressing, err error) {
+	modes := [3]ur.SamplerAddressingMode{desc.AddressingMode, desc.AddressingMode, desc.AddressingMode}
+	if each, ok := ur.FindExtension[*ur.SamplerAddrModes](desc.Next); ok {
+		modes = each.AddrModes
+	}
+	for axis, mode := range modes {
+		if mode > ur.SamplerAddressingModeMirroredRepeat {
+			return s, axes, ur.ErrInvalidEnumeration.Because("%v is no addressing mode", mode)
+		}
+		axes[axis] = texel.Addressing(mode)
+	}
+	return texel.Sampler{Addressing: axes[0], Filter: texel.Filter(desc.FilterMode), Normalized: desc.NormalizedCoords}, axes, nil
+}
+
+// SamplerGetAddressingModesExt implements [ur.ExtensionAPI].
+func (m *Machine) SamplerGetAddressingModesExt(h ur.Sampler) (x, y, z ur.SamplerAddressingMode, err error) {
+	s, err := m.sampler(ur.FunctionSamplerGetAddressingModesExt, h)
+	if err != nil {
+		return 0, 0, 0, err
+	}
+	return ur.SamplerAddressingMode(s.axes[0]), ur.SamplerAddressingMode(s.axes[1]), ur.SamplerAddressingMode(s.axes[2]), nil
 }
 
 // SamplerRetain implements [ur.API].
@@ -82,7 +111,7 @@ func (m *Machine) SamplerCreateWithNativeHandle(h ur.NativeHandle, contextHandle
 	if err := m.admit(fn, c, origin.Object, origin.context); err != nil {
 		return 0, err
 	}
-	return add[ur.Sampler](m, &sampler{object: object{wraps: wraps}, context: c, modes: origin.modes}, c.Object), nil
+	return add[ur.Sampler](m, &sampler{object: object{wraps: wraps}, context: c, modes: origin.modes, axes: origin.axes}, c.Object), nil
 }
 
 // KernelSetArgSampler implements [ur.API].

@@ -79,7 +79,7 @@ func (c *core) indexUsers() {
 		}
 		cmd.work.names(&c.space, func(block *memory.Block) {
 			switch block.Owner().(type) {
-			case *allocation, *reservation:
+			case *allocation, *reservation, *imageMemory:
 				list := append(pruneIfFull(u.named.Take(block), c.graph.Unfinished), pending)
 				u.named.Put(block, list, func(b *memory.Block, _ []*graph.Command) bool { return b.Freed() })
 			}

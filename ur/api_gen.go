@@ -803,8 +803,9 @@ type USMAPI interface {
 	USMPoolTrimToExp(context Context, device Device, pool USMPool, minBytesToKeep int) error
 	// USMPitchedAllocExp is urUSMPitchedAllocExp. Optional: desc, pool.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator allocates device USM whose rows start at multiples of the device's
+	// pitch alignment and of the element size. A size of zero or above the device's limit is
+	// [ErrInvalidUSMSize].
 	USMPitchedAllocExp(context Context, device Device, desc *USMDesc, pool USMPool, widthInBytes, height, elementSizeBytes int) (mem Ptr, resultPitch int, err error)
 	// USMContextMemcpyExp is urUSMContextMemcpyExp.
 	//
@@ -1192,58 +1193,60 @@ type CommandBufferAPI interface {
 type BindlessImagesAPI interface {
 	// BindlessImagesUnsampledImageHandleDestroyExp is urBindlessImagesUnsampledImageHandleDestroyExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator destroys the handle, and leaves its memory. It waits for nothing, so a
+	// command that uses it and that the host has not seen end is a use-after-free finding.
 	BindlessImagesUnsampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error
 	// BindlessImagesSampledImageHandleDestroyExp is urBindlessImagesSampledImageHandleDestroyExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator destroys the handle, and leaves its memory. It waits for nothing, so a
+	// command that uses it and that the host has not seen end is a use-after-free finding.
 	BindlessImagesSampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error
 	// BindlessImagesImageAllocateExp is urBindlessImagesImageAllocateExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator makes uninitialised memory for a 1D, 2D or 3D image, or an array of
+	// the first two, with the limits of MemImageCreate. A mipmap, a cubemap or an image for
+	// gathering is [ErrUnsupportedFeature].
 	BindlessImagesImageAllocateExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageMemNativeHandle, error)
 	// BindlessImagesImageFreeExp is urBindlessImagesImageFreeExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator frees the memory, whether or not it has handles. It waits for nothing,
+	// so a command that uses it and that the host has not seen end is a use-after-free finding.
 	BindlessImagesImageFreeExp(context Context, device Device, imageMem ImageMemNativeHandle) error
 	// BindlessImagesUnsampledImageCreateExp is urBindlessImagesUnsampledImageCreateExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator makes a handle by which SPIR-V kernels read and write image memory. USM is
+	// [ErrUnsupportedFeature]. A shape, an extent or a texel size other than the image memory's
+	// is [ErrInvalidImageFormatDescriptor].
 	BindlessImagesUnsampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageNativeHandle, error)
 	// BindlessImagesSampledImageCreateExp is urBindlessImagesSampledImageCreateExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator makes a handle by which SPIR-V kernels read image memory, or a 1D or 2D
+	// image in USM. A row pitch that the device does not allow is [ErrInvalidImageSize].
+	// A shape, an extent or a texel size other than the image memory's is
+	// [ErrInvalidImageFormatDescriptor].
 	BindlessImagesSampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc, samplerDesc *SamplerDesc) (ImageNativeHandle, error)
 	// BindlessImagesImageCopyExp is urBindlessImagesImageCopyExp. Optional: waitList, event. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator copies a region between any two of image memory, USM and host memory,
+	// without converting the texels. Offsets and widths along a row are in texels, as DPC++
+	// gives them. A region outside the image memory is [ErrInvalidSize].
 	BindlessImagesImageCopyExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, waitList []Event, event *Event) error
 	// BindlessImagesImageGetInfoExp is urBindlessImagesImageGetInfoExp. It returns the size of the answer; a nil propValue asks for that alone.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator answers as MemImageGetInfo does.
 	BindlessImagesImageGetInfoExp(context Context, imageMem ImageMemNativeHandle, propName ImageInfo, propValue []byte) (int, error)
 	// BindlessImagesGetImageMemoryHandleTypeSupportExp is urBindlessImagesGetImageMemoryHandleTypeSupportExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator says whether the device can have the image in that kind of memory.
 	BindlessImagesGetImageMemoryHandleTypeSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesGetImageUnsampledHandleSupportExp is urBindlessImagesGetImageUnsampledHandleSupportExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator says whether the device can have the image in image memory, and says no for
+	// USM.
 	BindlessImagesGetImageUnsampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesGetImageSampledHandleSupportExp is urBindlessImagesGetImageSampledHandleSupportExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator says whether the device can have the image in that kind of memory.
 	BindlessImagesGetImageSampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesMipmapGetLevelExp is urBindlessImagesMipmapGetLevelExp.
 	//
@@ -1282,8 +1285,7 @@ type BindlessImagesAPI interface {
 	BindlessImagesFreeMappedLinearMemoryExp(context Context, device Device, mem Ptr) error
 	// BindlessImagesSupportsImportingHandleTypeExp is urBindlessImagesSupportsImportingHandleTypeExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator says no, as it imports no memory.
 	BindlessImagesSupportsImportingHandleTypeExp(device Device, memHandleType ExternalMemType) (bool, error)
 	// BindlessImagesImportExternalSemaphoreExp is urBindlessImagesImportExternalSemaphoreExp. The caller must release externalSemaphore.
 	//
@@ -1307,8 +1309,9 @@ type BindlessImagesAPI interface {
 	BindlessImagesSignalExternalSemaphoreExp(queue Queue, semaphore ExternalSemaphore, hasSignalValue bool, signalValue uint64, waitList []Event, event *Event) error
 	// BindlessImagesImageCopyWithTypesExp is urBindlessImagesImageCopyWithTypesExp. Optional: waitList, event. The caller must release event.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator copies a region between any two of image memory, USM and host memory,
+	// without converting the texels. Offsets and widths along a row are in bytes. A region
+	// outside the image memory is [ErrInvalidSize].
 	BindlessImagesImageCopyWithTypesExp(queue Queue, src, dst Ptr, srcImageDesc, dstImageDesc *ImageDesc, srcImageFormat, dstImageFormat *ImageFormat, copyRegion *ImageCopyRegion, imageCopyFlags ImageCopyFlags, imageCopyInputTypes ImageCopyInputTypes, waitList []Event, event *Event) error
 }
 
@@ -1636,4 +1639,7 @@ type ExtensionAPI interface {
 	// It adds no reference.
 	// The caller must release queue.
 	CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, error)
+	// SamplerGetAddressingModesExt returns a sampler's addressing mode for each axis. No query
+	// gives more than the first.
+	SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error)
 }

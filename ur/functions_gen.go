@@ -320,6 +320,7 @@ const (
 	FunctionUSMMarkFreshExt                  Function = 570
 	FunctionUSMSetNameExt                    Function = 571
 	FunctionCommandBufferGetQueueExt         Function = 572
+	FunctionSamplerGetAddressingModesExt     Function = 573
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -639,6 +640,7 @@ var tableOrder = [...]Function{
 	FunctionUSMMarkFreshExt,
 	FunctionUSMSetNameExt,
 	FunctionCommandBufferGetQueueExt,
+	FunctionSamplerGetAddressingModesExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -2289,6 +2291,11 @@ var entryPoints = [...]entryPoint{
 	FunctionCommandBufferGetQueueExt: {
 		name:   "urCommandBufferGetQueueExt",
 		params: (*CommandBufferGetQueueExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionSamplerGetAddressingModesExt: {
+		name:   "urSamplerGetAddressingModesExt",
+		params: (*SamplerGetAddressingModesExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle},
 	},
 }

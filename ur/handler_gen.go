@@ -2638,3 +2638,12 @@ func (h Handler) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, e
 	err := h(p)
 	return p.Queue, err
 }
+
+// SamplerGetAddressingModesExt calls h with the call's parameters.
+//
+//go:noinline
+func (h Handler) SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error) {
+	p := &SamplerGetAddressingModesExtParams{Sampler: sampler}
+	err = h(p)
+	return p.First, p.Second, p.Third, err
+}

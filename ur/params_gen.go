@@ -5326,3 +5326,22 @@ func (p *CommandBufferGetQueueExtParams) Call(api API) (err error) {
 	p.Queue, err = Extensions(api).CommandBufferGetQueueExt(p.CommandBuffer)
 	return err
 }
+
+// SamplerGetAddressingModesExtParams is one call to urSamplerGetAddressingModesExt.
+type SamplerGetAddressingModesExtParams struct {
+	Sampler Sampler
+	First   SamplerAddressingMode `ur:"out"`
+	Second  SamplerAddressingMode `ur:"out"`
+	Third   SamplerAddressingMode `ur:"out"`
+}
+
+// Function returns [FunctionSamplerGetAddressingModesExt].
+func (*SamplerGetAddressingModesExtParams) Function() Function {
+	return FunctionSamplerGetAddressingModesExt
+}
+
+// Call makes the call on api and stores its results in p.
+func (p *SamplerGetAddressingModesExtParams) Call(api API) (err error) {
+	p.First, p.Second, p.Third, err = Extensions(api).SamplerGetAddressingModesExt(p.Sampler)
+	return err
+}

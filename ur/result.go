@@ -45,7 +45,7 @@ func InvalidHandle(kind handles.Kind) Result {
 		return ErrInvalidQueue
 	case handles.Event:
 		return ErrInvalidEvent
-	case handles.Mem, handles.USM, handles.PhysicalMem, handles.ExternalMem:
+	case handles.Mem, handles.USM, handles.PhysicalMem, handles.ExternalMem, handles.ImageMem:
 		return ErrInvalidMemObject
 	case handles.Sampler:
 		return ErrInvalidSampler

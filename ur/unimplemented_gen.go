@@ -1561,3 +1561,8 @@ func (Unimplemented) USMSetNameExt(mem Ptr, name string) error {
 func (Unimplemented) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, error) {
 	return 0, ErrUnsupportedFeature
 }
+
+// SamplerGetAddressingModesExt returns [ErrUnsupportedFeature].
+func (Unimplemented) SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error) {
+	return 0, 0, 0, ErrUnsupportedFeature
+}

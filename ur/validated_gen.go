@@ -3556,3 +3556,12 @@ func (v *validated) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue
 	r0, failure := v.extensions.CommandBufferGetQueueExt(commandBuffer)
 	return r0, v.outcome(FunctionCommandBufferGetQueueExt, failure)
 }
+
+func (v *validated) SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error) {
+	switch {
+	case sampler == 0:
+		return 0, 0, 0, v.refuse(FunctionSamplerGetAddressingModesExt, ErrInvalidNullHandle, "sampler == 0")
+	}
+	r0, r1, r2, failure := v.extensions.SamplerGetAddressingModesExt(sampler)
+	return r0, r1, r2, v.outcome(FunctionSamplerGetAddressingModesExt, failure)
+}

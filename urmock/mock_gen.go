@@ -324,6 +324,7 @@ type Hooks struct {
 	USMMarkFreshExt                                  point.USMMarkFreshExt
 	USMSetNameExt                                    point.USMSetNameExt
 	CommandBufferGetQueueExt                         point.CommandBufferGetQueueExt
+	SamplerGetAddressingModesExt                     point.SamplerGetAddressingModesExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -954,6 +955,8 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.USMSetNameExt.Point)
 	case ur.FunctionCommandBufferGetQueueExt:
 		return callbacks.As[ur.Params](&h.CommandBufferGetQueueExt.Point)
+	case ur.FunctionSamplerGetAddressingModesExt:
+		return callbacks.As[ur.Params](&h.SamplerGetAddressingModesExt.Point)
 	}
 	return nil
 }
@@ -1895,6 +1898,9 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.CommandBufferGetQueueExt.Point) {
 		visit(ur.FunctionCommandBufferGetQueueExt)
+	}
+	if callbacks.Used(&h.SamplerGetAddressingModesExt.Point) {
+		visit(ur.FunctionSamplerGetAddressingModesExt)
 	}
 }
 
@@ -4950,8 +4956,9 @@ func (m *Mock) USMPoolTrimToExp(context ur.Context, device ur.Device, pool ur.US
 
 // USMPitchedAllocExp is urUSMPitchedAllocExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator allocates device USM whose rows start at multiples of the device's
+// pitch alignment and of the element size. A size of zero or above the device's limit is
+// [ur.ErrInvalidUSMSize].
 func (m *Mock) USMPitchedAllocExp(context ur.Context, device ur.Device, desc *ur.USMDesc, pool ur.USMPool, widthInBytes, height, elementSizeBytes int) (mem ur.Ptr, resultPitch int, err error) {
 	if callbacks.Bypass(&m.On.USMPitchedAllocExp.Point) {
 		mem, resultPitch, err = m.backend.USMPitchedAllocExp(context, device, desc, pool, widthInBytes, height, elementSizeBytes)
@@ -5026,8 +5033,8 @@ func (m *Mock) USMReleaseExp(context ur.Context, mem ur.Ptr) (err error) {
 
 // BindlessImagesUnsampledImageHandleDestroyExp is urBindlessImagesUnsampledImageHandleDestroyExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator destroys the handle, and leaves its memory. It waits for nothing, so a
+// command that uses it and that the host has not seen end is a use-after-free finding.
 func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, device ur.Device, image ur.ImageNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageHandleDestroyExp.Point) {
 		err = m.backend.BindlessImagesUnsampledImageHandleDestroyExp(context, device, image)
@@ -5045,8 +5052,8 @@ func (m *Mock) BindlessImagesUnsampledImageHandleDestroyExp(context ur.Context, 
 
 // BindlessImagesSampledImageHandleDestroyExp is urBindlessImagesSampledImageHandleDestroyExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator destroys the handle, and leaves its memory. It waits for nothing, so a
+// command that uses it and that the host has not seen end is a use-after-free finding.
 func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, device ur.Device, image ur.ImageNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesSampledImageHandleDestroyExp.Point) {
 		err = m.backend.BindlessImagesSampledImageHandleDestroyExp(context, device, image)
@@ -5064,8 +5071,9 @@ func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, de
 
 // BindlessImagesImageAllocateExp is urBindlessImagesImageAllocateExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator makes uninitialised memory for a 1D, 2D or 3D image, or an array of
+// the first two, with the limits of MemImageCreate. A mipmap, a cubemap or an image for
+// gathering is [ur.ErrUnsupportedFeature].
 func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Device, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (imageMem ur.ImageMemNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageAllocateExp.Point) {
 		imageMem, err = m.backend.BindlessImagesImageAllocateExp(context, device, imageFormat, imageDesc)
@@ -5084,8 +5092,8 @@ func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Devi
 
 // BindlessImagesImageFreeExp is urBindlessImagesImageFreeExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator frees the memory, whether or not it has handles. It waits for nothing,
+// so a command that uses it and that the host has not seen end is a use-after-free finding.
 func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageFreeExp.Point) {
 		err = m.backend.BindlessImagesImageFreeExp(context, device, imageMem)
@@ -5103,8 +5111,9 @@ func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, 
 
 // BindlessImagesUnsampledImageCreateExp is urBindlessImagesUnsampledImageCreateExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator makes a handle by which SPIR-V kernels read and write image memory.
+// USM is [ur.ErrUnsupportedFeature]. A shape, an extent or a texel size other than the image
+// memory's is [ur.ErrInvalidImageFormatDescriptor].
 func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (image ur.ImageNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageCreateExp.Point) {
 		image, err = m.backend.BindlessImagesUnsampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc)
@@ -5123,8 +5132,10 @@ func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device 
 
 // BindlessImagesSampledImageCreateExp is urBindlessImagesSampledImageCreateExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator makes a handle by which SPIR-V kernels read image memory, or a 1D or 2D
+// image in USM. A row pitch that the device does not allow is [ur.ErrInvalidImageSize].
+// A shape, an extent or a texel size other than the image memory's is
+// [ur.ErrInvalidImageFormatDescriptor].
 func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc, samplerDesc *ur.SamplerDesc) (image ur.ImageNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesSampledImageCreateExp.Point) {
 		image, err = m.backend.BindlessImagesSampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc, samplerDesc)
@@ -5143,8 +5154,9 @@ func (m *Mock) BindlessImagesSampledImageCreateExp(context ur.Context, device ur
 
 // BindlessImagesImageCopyExp is urBindlessImagesImageCopyExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator copies a region between any two of image memory, USM and host memory,
+// without converting the texels. Offsets and widths along a row are in texels, as DPC++
+// gives them. A region outside the image memory is [ur.ErrInvalidSize].
 func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcImageDesc, dstImageDesc *ur.ImageDesc, srcImageFormat, dstImageFormat *ur.ImageFormat, copyRegion *ur.ImageCopyRegion, imageCopyFlags ur.ImageCopyFlags, waitList []ur.Event, event *ur.Event) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageCopyExp.Point) {
 		err = m.backend.BindlessImagesImageCopyExp(queue, src, dst, srcImageDesc, dstImageDesc, srcImageFormat, dstImageFormat, copyRegion, imageCopyFlags, waitList, event)
@@ -5167,8 +5179,7 @@ func (m *Mock) BindlessImagesImageCopyExp(queue ur.Queue, src, dst ur.Ptr, srcIm
 
 // BindlessImagesImageGetInfoExp is urBindlessImagesImageGetInfoExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator answers as MemImageGetInfo does.
 func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.ImageMemNativeHandle, propName ur.ImageInfo, propValue []byte) (propSize int, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageGetInfoExp.Point) {
 		propSize, err = m.backend.BindlessImagesImageGetInfoExp(context, imageMem, propName, propValue)
@@ -5190,8 +5201,7 @@ func (m *Mock) BindlessImagesImageGetInfoExp(context ur.Context, imageMem ur.Ima
 
 // BindlessImagesGetImageMemoryHandleTypeSupportExp is urBindlessImagesGetImageMemoryHandleTypeSupportExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator says whether the device can have the image in that kind of memory.
 func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesGetImageMemoryHandleTypeSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageMemoryHandleTypeSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
@@ -5210,8 +5220,8 @@ func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Conte
 
 // BindlessImagesGetImageUnsampledHandleSupportExp is urBindlessImagesGetImageUnsampledHandleSupportExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator says whether the device can have the image in image memory, and says no for
+// USM.
 func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageUnsampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
@@ -5230,8 +5240,7 @@ func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Contex
 
 // BindlessImagesGetImageSampledHandleSupportExp is urBindlessImagesGetImageSampledHandleSupportExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator says whether the device can have the image in that kind of memory.
 func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesGetImageSampledHandleSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageSampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
@@ -5391,8 +5400,7 @@ func (m *Mock) BindlessImagesFreeMappedLinearMemoryExp(context ur.Context, devic
 
 // BindlessImagesSupportsImportingHandleTypeExp is urBindlessImagesSupportsImportingHandleTypeExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator says no, as it imports no memory.
 func (m *Mock) BindlessImagesSupportsImportingHandleTypeExp(device ur.Device, memHandleType ur.ExternalMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesSupportsImportingHandleTypeExp.Point) {
 		supported, err = m.backend.BindlessImagesSupportsImportingHandleTypeExp(device, memHandleType)
@@ -7312,8 +7320,9 @@ func (m *Mock) ProgramLinkWithFlagsExp(context ur.Context, devices []ur.Device, 
 
 // BindlessImagesImageCopyWithTypesExp is urBindlessImagesImageCopyWithTypesExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator copies a region between any two of image memory, USM and host memory,
+// without converting the texels. Offsets and widths along a row are in bytes. A region
+// outside the image memory is [ur.ErrInvalidSize].
 func (m *Mock) BindlessImagesImageCopyWithTypesExp(queue ur.Queue, src, dst ur.Ptr, srcImageDesc, dstImageDesc *ur.ImageDesc, srcImageFormat, dstImageFormat *ur.ImageFormat, copyRegion *ur.ImageCopyRegion, imageCopyFlags ur.ImageCopyFlags, imageCopyInputTypes ur.ImageCopyInputTypes, waitList []ur.Event, event *ur.Event) (err error) {
 	impliedAreHooked := m.imply(ur.FunctionBindlessImagesImageCopyWithTypesExp, nil)
 	if !impliedAreHooked && callbacks.Bypass(&m.On.BindlessImagesImageCopyWithTypesExp.Point) {
@@ -8469,4 +8478,22 @@ func (m *Mock) CommandBufferGetQueueExt(commandBuffer ur.CommandBuffer) (queue u
 	}
 	m.noteMade(handles.Handle(queue), framepointer.ReturnAddress())
 	return queue, err
+}
+
+// SamplerGetAddressingModesExt returns a sampler's addressing mode for each axis. No query
+// gives more than the first.
+func (m *Mock) SamplerGetAddressingModesExt(sampler ur.Sampler) (first, second, third ur.SamplerAddressingMode, err error) {
+	if callbacks.Bypass(&m.On.SamplerGetAddressingModesExt.Point) {
+		first, second, third, err = ur.Extensions(m.backend).SamplerGetAddressingModesExt(sampler)
+	} else {
+		ticket := callbacks.Enter(&m.On.SamplerGetAddressingModesExt.Point)
+		p := new(ur.SamplerGetAddressingModesExtParams)
+		p.Sampler = sampler
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+		first, second, third = p.First, p.Second, p.Third
+	}
+	if err != nil {
+		m.failed(ur.FunctionSamplerGetAddressingModesExt, err)
+	}
+	return first, second, third, err
 }

@@ -73,6 +73,12 @@ func (m *Mock) hasFreed(free ur.Params) bool {
 // Otherwise it returns nil.
 func freeCall(made ur.Params) ur.Params {
 	switch p := made.(type) {
+	case *ur.BindlessImagesImageAllocateExpParams:
+		return &ur.BindlessImagesImageFreeExpParams{Context: p.Context, Device: p.Device, ImageMem: p.ImageMem}
+	case *ur.BindlessImagesUnsampledImageCreateExpParams:
+		return &ur.BindlessImagesUnsampledImageHandleDestroyExpParams{Context: p.Context, Device: p.Device, Image: p.Image}
+	case *ur.BindlessImagesSampledImageCreateExpParams:
+		return &ur.BindlessImagesSampledImageHandleDestroyExpParams{Context: p.Context, Device: p.Device, Image: p.Image}
 	case *ur.BindlessImagesImportExternalMemoryExpParams:
 		return &ur.BindlessImagesReleaseExternalMemoryExpParams{Context: p.Context, Device: p.Device, ExternalMem: p.ExternalMem}
 	case *ur.BindlessImagesImportExternalSemaphoreExpParams:

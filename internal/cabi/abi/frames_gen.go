@@ -526,6 +526,8 @@ func frameAt(form Form, words unsafe.Pointer) frame {
 		return (*cLaunchCustomFrame)(words)
 	case formLaunchCooperative:
 		return (*cLaunchCooperativeFrame)(words)
+	case formSampledImageCreateWithSampler:
+		return (*cSampledImageCreateWithSamplerFrame)(words)
 	case formCommandBufferEnqueue:
 		return (*cCommandBufferEnqueueFrame)(words)
 	case formUpdateOneLaunch:
@@ -7202,6 +7204,37 @@ func (c *cLaunchCooperativeFrame) convert(x *cabi.Codec, p ur.Params) {
 		cabi.Array(x, &c.phEventWaitList, &c.numEventsInWaitList, &g.WaitList, cabi.Handle)
 	}
 	cabi.Output(x, &c.phEvent, &g.Event, cabi.NewHandle)
+}
+
+type cSampledImageCreateWithSamplerFrame struct {
+	hContext     word
+	hDevice      word
+	hImageMem    word
+	pImageFormat cabi.Ptr[cImageFormat]
+	pImageDesc   cabi.Ptr[cImageDesc]
+	hSampler     word
+	phImage      cabi.Ptr[ur.ImageNativeHandle]
+}
+
+func (c *cSampledImageCreateWithSamplerFrame) check() error {
+	switch {
+	case c.phImage == 0:
+		return ur.ErrInvalidNullPointer
+	}
+	return nil
+}
+
+func (c *cSampledImageCreateWithSamplerFrame) convert(x *cabi.Codec, p ur.Params) {
+	g := p.(*ur.BindlessImagesSampledImageCreateExpParams)
+	c.convertRest(x, g)
+	if !x.Returning {
+		cabi.Handle(x, &c.hContext, &g.Context)
+		cabi.Handle(x, &c.hDevice, &g.Device)
+		cabi.Number(x, &c.hImageMem, &g.ImageMem)
+		cabi.Reference(x, &c.pImageFormat, &g.ImageFormat, convertImageFormat)
+		cabi.Reference(x, &c.pImageDesc, &g.ImageDesc, convertImageDesc)
+	}
+	cabi.Result(x, &c.phImage, &g.Image, cabi.Same)
 }
 
 type cCommandBufferEnqueueFrame struct {

@@ -1,9 +1,12 @@
 package abi
 
 import (
+	"cmp"
+
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/cabi"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 )
 
 // A form that is not Go's own has a method convertRest, for the parameters that the two do not
@@ -42,6 +45,45 @@ func (c *cIPCGetMemHandleIntoBufferFrame) convertRest(x *cabi.Codec, g *ur.IPCGe
 	} else if token, _, ok := g.Data.Spanning(g.Size).Host(); x.Returning && ok {
 		copy(cabi.Slice[byte](c.pIPCMemHandleData, g.Size), token)
 	}
+}
+
+// This form takes a sampler, where later ones take its description.
+func (c *cSampledImageCreateWithSamplerFrame) convertRest(x *cabi.Codec, _ *ur.BindlessImagesSampledImageCreateExpParams) {
+	if x.Calling {
+		x.Fail(errNotInForm)
+	}
+}
+
+func (c *cSampledImageCreateWithSamplerFrame) answer(s *Server, p ur.Params) error {
+	sampler := ur.Sampler(s.Handle(c.hSampler, handles.Sampler, false))
+	first, err := info.Get(s.API, sampler, info.SamplerAddressingMode)
+	if err != nil {
+		return err
+	}
+	filter, filterErr := info.Get(s.API, sampler, info.SamplerFilterMode)
+	normalized, normalizedErr := info.Get(s.API, sampler, info.SamplerNormalizedCoords)
+	if err := cmp.Or(filterErr, normalizedErr); err != nil {
+		return err
+	}
+	g := p.(*ur.BindlessImagesSampledImageCreateExpParams)
+	g.SamplerDesc = &ur.SamplerDesc{NormalizedCoords: normalized, AddressingMode: first, FilterMode: filter}
+	// A back end without extensions has only the one mode to tell.
+	if _, second, third, err := ur.Extensions(s.API).SamplerGetAddressingModesExt(sampler); err == nil {
+		g.SamplerDesc.Next = []ur.Extension{&ur.SamplerAddrModes{AddrModes: [3]ur.SamplerAddressingMode{first, second, third}}}
+	}
+	return g.Call(s.API)
+}
+
+// In 2025.1 the host's side of a copy is packed. Its row pitch means nothing, and DPC++ puts the device's there.
+func (*cBindlessImagesImageCopyExpFrame) answer(s *Server, p ur.Params) error {
+	g := p.(*ur.BindlessImagesImageCopyExpParams)
+	onHost := map[ur.ImageCopyFlags]*ur.ImageDesc{ur.ImageCopyFlagHostToDevice: g.SrcImageDesc, ur.ImageCopyFlagDeviceToHost: g.DstImageDesc}[g.ImageCopyFlags]
+	if onHost != nil && s.Revisions != nil {
+		if possible := s.Revisions(); len(possible) == 1 && possible[0].Name == "2025.1.0" {
+			onHost.RowPitch = 0
+		}
+	}
+	return g.Call(s.API)
 }
 
 type cEventDescWithDevice struct {

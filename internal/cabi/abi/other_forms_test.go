@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -122,6 +123,40 @@ func TestDroppedQueriesFollowThoseThatReplacedThem(t *testing.T) {
 	_, err = old.ContextGetInfo(g.Context, 8, ur.Bytes(scopes))
 	require.NoError(t, err)
 	assert.Equal(t, ur.MemoryScopeCapabilityFlagWorkGroup, scopes[0])
+}
+
+func TestOldFormsOfBindlessImages(t *testing.T) {
+	t.Parallel()
+	g := urmock.NewFixture(t)
+	l, x := newLoop(g.Mock), &cabi.Codec{}
+	l.revision = revision(t, "2025.1.0")
+	l.Revisions = func() Revisions { return Revisions{l.revision} }
+
+	modes := &ur.SamplerAddrModes{AddrModes: [3]ur.SamplerAddressingMode{ur.SamplerAddressingModeRepeat, ur.SamplerAddressingModeClamp}}
+	want := &ur.SamplerDesc{NormalizedCoords: true, AddressingMode: modes.AddrModes[0], FilterMode: ur.SamplerFilterModeLinear, Next: []ur.Extension{modes}}
+	sampler, err := g.SamplerCreate(g.Context, want)
+	require.NoError(t, err)
+	g.On.BindlessImagesSampledImageCreateExp.Replace(func(p *ur.BindlessImagesSampledImageCreateExpParams) error {
+		assert.Equal(t, want, p.SamplerDesc)
+		p.Image = 9
+		return nil
+	})
+	image := make([]ur.ImageNativeHandle, 1)
+	frame := []word{0, 0, 0, 0, 0, l.Handles.Address(handles.Handle(sampler)), word(cabi.Lend(x, image))}
+	require.Equal(t, ur.Success, l.Serve(formSampledImageCreateWithSampler, unsafe.Pointer(&frame[0])))
+	assert.EqualValues(t, 9, image[0])
+	require.NoError(t, g.SamplerRelease(sampler))
+
+	var pitches []int
+	g.On.BindlessImagesImageCopyExp.Replace(func(p *ur.BindlessImagesImageCopyExpParams) error {
+		pitches = append(pitches, p.SrcImageDesc.RowPitch, p.DstImageDesc.RowPitch)
+		return nil
+	})
+	desc, format, at := &ur.ImageDesc{RowPitch: 64}, &ur.ImageFormat{}, ur.PtrAt(8)
+	for _, way := range []ur.ImageCopyFlags{ur.ImageCopyFlagHostToDevice, ur.ImageCopyFlagDeviceToHost} {
+		require.NoError(t, l.client().BindlessImagesImageCopyExp(g.Queue, at, at, desc, desc, format, format, &ur.ImageCopyRegion{}, way, nil, nil))
+	}
+	assert.Equal(t, []int{0, 64, 64, 0}, pitches)
 }
 
 // The round trips above cannot show a mistake that both directions share, so these frames are by hand.

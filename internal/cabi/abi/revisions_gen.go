@@ -550,7 +550,7 @@ var signatures = [...]signature{
 	formLaunchWithoutProperties:                          {name: "urEnqueueKernelLaunch", sizes: "884888488", function: ur.FunctionEnqueueKernelLaunch},
 	formLaunchCustom:                                     {name: "urEnqueueKernelLaunchCustomExp", sizes: "88488848488", function: ur.FunctionEnqueueKernelLaunch},
 	formLaunchCooperative:                                {name: "urEnqueueCooperativeKernelLaunchExp", sizes: "884888488", function: ur.FunctionEnqueueKernelLaunch},
-	formSampledImageCreateWithSampler:                    {name: "urBindlessImagesSampledImageCreateExp", sizes: "8888888", result: ur.ErrUnsupportedFeature},
+	formSampledImageCreateWithSampler:                    {name: "urBindlessImagesSampledImageCreateExp", sizes: "8888888", function: ur.FunctionBindlessImagesSampledImageCreateExp},
 	formCommandBufferEnqueue:                             {name: "urCommandBufferEnqueueExp", sizes: "88488", function: ur.FunctionEnqueueCommandBufferExp},
 	formRetainCommand:                                    {name: "urCommandBufferRetainCommandExp", sizes: "8", result: ur.Success},
 	formReleaseCommand:                                   {name: "urCommandBufferReleaseCommandExp", sizes: "8", result: ur.Success},

@@ -24,10 +24,10 @@ type Server struct {
 	// Call calls a C function that returns nothing and takes at most three words.
 	Call func(fn, a, b, c uintptr)
 
-	// The rest is for [Server.Show]. Export returns a C function and user data that stand for a
-	// callback, and Revisions those that the program's loader may be of, if it has one.
-	Export    func(Callback) (fn, data uintptr)
+	// Revisions returns those that the program's loader may be of, if it has one.
 	Revisions func() Revisions
+	// Export is for [Server.Show]. It returns a C function and user data that stand for a callback.
+	Export func(Callback) (fn, data uintptr)
 }
 
 // Address implements [cabi.Peer].

@@ -30,6 +30,13 @@ func (r *SYCL) pinUnreleased() {
 		}
 		return nil
 	})
+	// Before 2025.3 it makes a sampler for each bindless image, and forgets it. Only those have a mode for each axis.
+	r.mock.On.SamplerCreate.After(func(call *ur.SamplerCreateParams) error {
+		if _, isBindless := ur.FindExtension[*ur.SamplerAddrModes](call.Desc.Next); isBindless && r.IsCalling() {
+			r.pin(handles.Handle(call.Sampler))
+		}
+		return nil
+	})
 	// Nor does it release the event of an async_malloc, which the program never sees.
 	r.mock.On.EnqueueUSMDeviceAllocExp.After(func(call *ur.EnqueueUSMDeviceAllocExpParams) error {
 		if call.Event != nil && r.IsCalling() {

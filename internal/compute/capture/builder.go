@@ -9,6 +9,7 @@ import (
 
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/support/suggest"
 )
@@ -29,6 +30,7 @@ type builder struct {
 	blocks      []*memory.Block
 	noAtomics   map[*memory.Block]string
 	inHost      []uint64
+	images      map[uint64]*launch.BindlessImage
 	// contents stay packed until the whole file is known to be within the limits, and the host
 	// blocks that overlap have been found.
 	contents     []content
@@ -68,6 +70,8 @@ func (b *builder) take(r *Record) error {
 		return b.addMapping(r.Mapping)
 	case r.Pages != nil:
 		return b.addPages(r.Pages)
+	case r.Image != nil:
+		return b.addImage(r.Image)
 	case r.InHost != 0:
 		b.inHost = append(b.inHost, uint64(r.InHost))
 	case r.Launch != nil:

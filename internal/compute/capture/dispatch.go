@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,7 +12,6 @@ import (
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
-	"github.com/urmock/urmock/internal/device/texel"
 )
 
 // This file makes the checks that a device makes before it hands a launch to a kernel.
@@ -25,12 +25,13 @@ func (b *builder) newReplay(space *memory.Space) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
-	noAtomics := b.noAtomics
+	noAtomics, images := b.noAtomics, b.images
 	r := &Replay{Header: *b.header, Program: program, blocks: b.blocks, notes: d.Notes, captured: b.result, printed: newDigest()}
 	r.Launch = launch.Launch{
 		Dims: d.Dims, Offset: d.Offset, GlobalSize: d.GlobalSize, LocalSize: d.LocalSize, SubGroupSize: d.SubGroupSize,
 		Args: make([]launch.Arg, len(d.Args)), Space: space, SeesParts: d.SeesParts, Resident: d.Resident, Cooperative: d.Cooperative, StepBudget: d.StepBudget,
 		WhyNoAtomics: func(block *memory.Block) string { return noAtomics[block] },
+		Images:       func(handle uint64) *launch.BindlessImage { return images[handle] },
 	}
 	if d.Shuffle != nil {
 		r.Launch.Shuffle(uint64(*d.Shuffle))
@@ -128,11 +129,10 @@ func (b *builder) bindArg(from *arg, to *launch.Arg) error {
 	if err == nil && from.Owner != 0 {
 		to.Owner, err = numbered(b.owners, from.Owner, "owner")
 	}
+	err = cmp.Or(err, checkSampler(to.Sampler))
 	switch {
 	case err != nil:
 		return err
-	case to.Sampler.Addressing > texel.AddressMirroredRepeat || to.Sampler.Filter > texel.Linear:
-		return errors.New("the sampler has an unknown mode")
 	case to.Kind != launch.Image:
 		return nil
 	case to.Image == nil || to.View.Block == nil:

@@ -35,6 +35,7 @@ type Record struct {
 	Part    *part    `json:"part,omitzero"`
 	Mapping *mapping `json:"mapping,omitzero"`
 	Pages   *pages   `json:"pages,omitzero"`
+	Image   *image   `json:"image,omitzero"`
 	// InHost is an address in the program's ordinary memory that the kernel tried to use.
 	InHost address `json:"inHost,omitzero"`
 	// Launch follows all that was known before the kernel started.

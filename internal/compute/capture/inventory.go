@@ -16,10 +16,14 @@ type inventory struct {
 	deviceRange, hostRange memory.Range
 	whyNoAtomics           func(*memory.Block) string
 	isNameless             func(*memory.Block) bool
+	findImage              launch.Images
 
 	owners  map[memory.Owner]int
 	origins map[*memory.Origin]int
 	blocks  map[*memory.Block]int
+	images  map[uint64]*launch.BindlessImage
+	// handles has the words that look like handles of bindless images, and are yet to be looked up.
+	handles []uint64
 	// pointedAt has the blocks that are yet to be sent, in the order of their finding, and met all
 	// that it has ever had. Met is nil once the kernel runs, which ends the search.
 	pointedAt []*memory.Block
@@ -30,9 +34,9 @@ type inventory struct {
 
 func newInventory(l *launch.Launch, setting launch.Setting) inventory {
 	in := inventory{
-		space: l.Space, whyNoAtomics: l.WhyNoAtomics, isNameless: setting.IsNameless,
+		space: l.Space, whyNoAtomics: l.WhyNoAtomics, isNameless: setting.IsNameless, findImage: l.Images,
 		owners: map[memory.Owner]int{}, origins: map[*memory.Origin]int{}, blocks: map[*memory.Block]int{},
-		met: map[*memory.Block]bool{}, hostBytes: map[*memory.Block][]byte{},
+		met: map[*memory.Block]bool{}, hostBytes: map[*memory.Block][]byte{}, images: map[uint64]*launch.BindlessImage{},
 	}
 	in.deviceRange, in.hostRange = l.Space.Bounds()
 	return in
@@ -46,6 +50,9 @@ func (in *inventory) notePointers(data []byte) {
 }
 
 func (in *inventory) notePointer(at uint64) {
+	if in.findImage != nil && launch.IsImageHandle(at) {
+		in.handles = append(in.handles, at)
+	}
 	if (at < in.deviceRange.Start || at >= in.deviceRange.End) && (at < in.hostRange.Start || at >= in.hostRange.End) {
 		return
 	}
@@ -54,11 +61,18 @@ func (in *inventory) notePointer(at uint64) {
 	}
 }
 
-// followPointers sends all blocks that pointers lead to. The kernel may not use them all, but one that
+// followPointers sends all blocks that pointers and image handles lead to. The kernel may not use them all, but one that
 // is stopped early would have gone on to, and a debugger shows them.
 func (r *recorder) followPointers() {
-	for i := 0; i < len(r.pointedAt) && !r.failed; i++ {
-		r.block(r.pointedAt[i])
+	for len(r.pointedAt)+len(r.handles) > 0 && !r.failed {
+		blocks, handles := r.pointedAt, r.handles
+		r.pointedAt, r.handles = nil, nil
+		for _, b := range blocks {
+			r.block(b)
+		}
+		for _, handle := range handles {
+			r.image(handle)
+		}
 	}
 	r.pointedAt, r.met = nil, nil
 }

@@ -83,6 +83,7 @@ func (r *recorder) Begin(k launch.Kernel, l *launch.Launch, setting launch.Setti
 	d.Notes = setting.Notes
 	r.followPointers()
 	r.emit(Record{Launch: d})
+	r.watchImages(l)
 	l.Space, l.Output = l.Space.Watched(r), io.MultiWriter(r.printed, cmp.Or(l.Output, io.Discard))
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -172,6 +173,17 @@ func (g *Group) OutsideImage(image *Object, lane int, site Site, message func() 
 // MisusedImage is [Group.Fault] for a use of an image whose outcome is undefined.
 func (g *Group) MisusedImage(image *Object, lane int, site Site, message func() string) {
 	g.fault(image.owner, finding.InvalidAccess, lane, site, message)
+}
+
+// UnusableImage is [Group.Fault] for the handle of an image that has gone, or that is not the
+// launch's to use.
+func (g *Group) UnusableImage(image *launch.BindlessImage, lane int, site Site) {
+	c := g.checker
+	f := fault{kind: image.Fault.Kind, site: c.source.Resolve(site), detail: "handle"}
+	if !c.fold(f) {
+		c.report(f, image.Fault.Message, append([]finding.Note{c.note("used", g.stamp(lane, f.site))}, image.Owner.Notes()...)...)
+		c.out.Findings[len(c.out.Findings)-1].Objects = slices.Clone(image.Fault.Objects)
+	}
 }
 
 func (g *Group) fault(owner memory.Owner, kind finding.Kind, lane int, site Site, message func() string) {

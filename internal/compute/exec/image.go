@@ -15,37 +15,76 @@ import (
 
 // imageAccess is one lane's use of an image.
 type imageAccess struct {
-	*texel.Image
+	imageOperation
 	check.Access // an access to the image's first byte
 	coord        [3]int32
 }
 
-// imageOf returns the image that a kernel's image handle refers to, and the object that holds
-// its texels. Both are nil if x is not such a handle.
-func (m *machine) imageOf(x uint64) (*texel.Image, *check.Object) {
-	args, index := m.r.launch.Args, x-1
-	if index >= uint64(len(args)) || args[index].Kind != launch.Image {
-		return nil, nil
+// boundImage is an image that a launch has looked up.
+type boundImage struct {
+	// value is what stands for the image in a register.
+	value  uint64
+	layout *texel.Image
+	// object holds the texels. It is nil if the image cannot be used.
+	object *check.Object
+	// bindless is nil unless the value is that of a handle.
+	bindless *bindlessImage
+}
+
+// imageOf returns the image that a value of the kernel stands for.
+func (r *run) imageOf(value uint64) *boundImage {
+	if r.lastImage != nil && r.lastImage.value == value {
+		return r.lastImage
 	}
-	if m.bound == nil || m.boundIndex != index {
-		m.bound, m.boundIndex = m.r.checker.Bind(args[index].View, args[index].Owner), index
+	im := r.boundImages[value]
+	if im == nil {
+		im = &boundImage{value: value}
+		if args, index := r.launch.Args, value-1; index < uint64(len(args)) && args[index].Kind == launch.Image {
+			im.layout, im.object = args[index].Image, r.checker.Bind(args[index].View, args[index].Owner)
+		} else {
+			r.bindHandle(im)
+		}
+		if r.boundImages == nil {
+			r.boundImages = map[uint64]*boundImage{}
+		}
+		r.boundImages[value] = im
 	}
-	return args[index].Image, m.bound
+	r.lastImage = im
+	return im
+}
+
+// usableImage returns the image of an instruction. If there is none, it reports why and returns nil.
+func (m *machine) usableImage(in *instruction, lane int) *boundImage {
+	if !m.defined(in.x, lane, in.site, "is used as an image") {
+		return nil
+	}
+	switch bound := m.r.imageOf(m.get(in.x, lane)); {
+	case bound.object != nil:
+		return bound
+	case bound.bindless != nil:
+		m.group.UnusableImage(bound.bindless.BindlessImage, lane, in.site)
+	default:
+		m.group.Fault(finding.WrongHandle, lane, in.site, func() string { return "what is used as an image is not one" })
+	}
+	return nil
 }
 
 func (m *machine) image(in *instruction, call ir.Image, lane int) {
-	op := call.Op
-	image, o := m.imageOf(m.get(in.x, lane))
-	if o == nil {
-		m.group.Fault(finding.WrongHandle, lane, in.site, func() string { return "what is used as an image is not one" })
+	bound := m.usableImage(in, lane)
+	if bound == nil {
+		m.setResults(in, lane, make([]uint64, call.Op.Results()), shadow{})
 		return
 	}
-	im := imageAccess{Image: image, Access: check.Access{Lane: lane, Site: in.site, Object: o, Address: o.Base}}
+	o := bound.object
+	im := imageAccess{imageOperation: m.r.operation(bound, call, m.get(in.y, lane)), Access: check.Access{Lane: lane, Site: in.site, Object: o, Address: o.Base}}
+	op, image := im.op, im.Image
 	for i, arg := range in.args[2:5] {
 		m.defined(arg, lane, in.site, "is used as a coordinate")
 		im.coord[i] = int32(m.get(arg, lane))
 	}
-	m.checkImageUse(in, call, &im)
+	if im.problem != "" {
+		m.reportImageMisuse(&im, im.problem)
+	}
 	inside := true
 	switch op {
 	case ir.ImageQuery:
@@ -91,6 +130,9 @@ func (im *imageAccess) at(offset int) check.Access {
 func (m *machine) readImage(in *instruction, op ir.ImageOp, im *imageAccess) (inside bool) {
 	var s shadow
 	fetch := func(offset, size int) []byte {
+		if im.written.has(uint64(offset)) {
+			m.reportImageMisuse(im, readAfterWrite)
+		}
 		if size <= 8 {
 			if word, ok := m.group.Load(&check.Word{Size: uint64(size), Site: im.Site}, im.Lane, im.Object, im.Address+uint64(offset)); ok {
 				return binary.LittleEndian.AppendUint64(m.word[:0], word)[:size]
@@ -103,11 +145,11 @@ func (m *machine) readImage(in *instruction, op ir.ImageOp, im *imageAccess) (in
 		return data
 	}
 	var color texel.Color
-	switch sampler := ir.UnpackSampler(m.get(in.y, im.Lane)); op {
+	switch op {
 	case ir.ImageSampleFloat:
-		color, inside = sampler.Sample(im.Image, im.floats(), fetch)
+		color, inside = im.sampler.Sample(im.Image, im.floats(), fetch)
 	case ir.ImageSampleInt:
-		color, inside = sampler.SampleInt(im.Image, im.coord, fetch)
+		color, inside = im.sampler.SampleInt(im.Image, im.coord, fetch)
 	default:
 		var offset int
 		offset, inside = im.Offset(im.coord)
@@ -124,6 +166,7 @@ func (m *machine) writeImage(in *instruction, im *imageAccess) (inside bool) {
 	if !inside {
 		return false
 	}
+	im.written.add(uint64(offset))
 	var color texel.Color
 	channels := in.args[5:]
 	for i, channel := range channels {

@@ -20,6 +20,7 @@ type imageRows struct {
 	texels   texel.Rows
 	accesses map[*instruction]*check.Row
 	access   *check.Row // that of the present instruction
+	written  *texelSet  // see [imageOperation]
 	fetching []int      // the active lanes whose texels are not skipped
 	// These are indexed by lane. The spare rows stand in for the three coordinates and the four
 	// components of a colour, where a register's own row will not do.
@@ -33,13 +34,18 @@ type imageRows struct {
 func (m *machine) imageRow(in *instruction, call ir.Image) (done bool) {
 	lanes := span{m.firstLane(), m.lastLane() + 1}
 	if m.imagesByLane || m.count <= fewLanes || m.count*maxImageSpread < lanes.hi-lanes.lo || call.Op == ir.ImageReadWord || call.Op == ir.ImageWriteWord ||
-		!m.isCommon(in.x) || !m.isCommon(in.y) || m.tainted && slices.ContainsFunc(in.args[2:], m.undefined) {
+		!m.isCommon(in.x) || !m.isCommon(in.y) || m.tainted && slices.ContainsFunc(in.args, m.undefined) {
 		return false
 	}
-	image, o := m.imageOf(m.get(in.x, lanes.lo))
-	if o == nil {
+	bound := m.r.imageOf(m.get(in.x, lanes.lo))
+	if bound.object == nil {
 		return false
 	}
+	operation := m.r.operation(bound, call, m.get(in.y, lanes.lo))
+	if operation.problem != "" {
+		return false
+	}
+	image := operation.Image
 	if call.Op == ir.ImageQuery {
 		answers := queryImage(image)
 		for _, result := range in.results {
@@ -49,12 +55,8 @@ func (m *machine) imageRow(in *instruction, call ir.Image) (done bool) {
 		}
 		return true
 	}
-	sampler, use := ir.UnpackSampler(m.get(in.y, lanes.lo)), m.imageUse(call)
-	if misfit(call, image.Format.Type, sampler) != "" || m.r.conflictOf(use) != "" {
-		return false
-	}
-	m.r.addImageUse(use)
-	m.prepareImageRows(in, o)
+	m.prepareImageRows(in, bound.object)
+	m.images.written = operation.written
 	var coords texel.Coords
 	for i := range image.Shape.Coordinates() {
 		coords[i] = m.denseRow(in.args[2+i], lanes, m.images.spare[i])
@@ -62,7 +64,7 @@ func (m *machine) imageRow(in *instruction, call ir.Image) (done bool) {
 	if call.Op == ir.ImageWrite {
 		return m.writeImageRow(in, call, image, &coords, lanes)
 	}
-	return m.readImageRow(in, call.Op, sampler, image, &coords, lanes)
+	return m.readImageRow(in, operation.op, operation.sampler, image, &coords, lanes)
 }
 
 // isCommon reports whether all active lanes have the same value in a register.
@@ -146,6 +148,9 @@ func (m *machine) readImageRow(in *instruction, op ir.ImageOp, s texel.Sampler, 
 // fetchTexels is a [texel.RowFetch] for the active lanes.
 func (m *machine) fetchTexels(offsets []uint64, skips bool, at, size int, dst []uint64) bool {
 	w, set, lanes, first := m.images, m.active, m.activeLanes(), m.firstLane()
+	if w.written.hasAny(offsets) {
+		return false
+	}
 	copy(w.offsets[first:], offsets)
 	if skips {
 		set, w.fetching = m.newSet(), w.fetching[:0]
@@ -185,6 +190,7 @@ func (m *machine) writeImageRow(in *instruction, call ir.Image, image *texel.Ima
 		return false
 	}
 	copy(w.offsets[lanes.lo:], offsets)
+	w.written.add(offsets...)
 	var colors texel.Colors
 	for i := range colors {
 		colors[i] = m.denseRow(in.args[5+i], lanes, w.spare[3+i])

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/ir"
@@ -16,28 +15,37 @@ type imageUse struct {
 	writes   bool
 }
 
-// imageUse returns an operation's use of the image that [machine.imageOf] last returned.
-func (m *machine) imageUse(call ir.Image) imageUse {
-	return imageUse{m.bound, m.boundIndex, call.Op.Writes()}
+// imageOperation is what an instruction does to a certain image.
+type imageOperation struct {
+	*texel.Image
+	op      ir.ImageOp
+	sampler texel.Sampler
+	// problem says why the outcome is undefined whatever the coordinates are, if it is.
+	problem string
+	// written is nil unless the kernel must not read the texels that it has written.
+	written *texelSet
 }
 
-// checkImageUse reports an operation on an image whose outcome is undefined whatever its
-// coordinates are.
-func (m *machine) checkImageUse(in *instruction, call ir.Image, im *imageAccess) {
+// operation notes the use of an image by an instruction with a sampler, and returns what that does.
+func (r *run) operation(im *boundImage, call ir.Image, sampler uint64) imageOperation {
+	if im.bindless != nil {
+		return im.bindless.operation(call, sampler)
+	}
+	o := imageOperation{Image: im.layout, op: call.Op, sampler: ir.UnpackSampler(sampler)}
 	if call.Op == ir.ImageQuery {
-		return
+		return o
 	}
-	problem, use := misfit(call, im.Format.Type, ir.UnpackSampler(m.get(in.y, im.Lane))), m.imageUse(call)
-	if problem == "" {
-		problem = m.r.conflictOf(use)
-		m.r.addImageUse(use)
+	o.problem = misfit(call, o.Format.Type, o.sampler)
+	if o.problem == "" {
+		o.problem = r.addImageUse(imageUse{im.object, im.value - 1, call.Op.Writes()})
 	}
-	if problem == "" {
-		return
-	}
-	m.group.MisusedImage(im.Object, im.Lane, in.site, func() string {
+	return o
+}
+
+func (m *machine) reportImageMisuse(im *imageAccess, problem string) {
+	m.group.MisusedImage(im.Object, im.Lane, im.Site, func() string {
 		action := "read of"
-		if call.Op.Writes() {
+		if im.op.Writes() {
 			action = "write to"
 		}
 		return fmt.Sprintf("a %s image %s is undefined: %s", action, im.Object.Name(), problem)
@@ -55,22 +63,22 @@ func misfit(call ir.Image, stored texel.Type, sampler texel.Sampler) string {
 	return ""
 }
 
-// conflictOf returns what is wrong with a use of an image that is new, if anything. Devices cache
-// what a kernel reads through one argument, so it must not write the same image through another.
-func (r *run) conflictOf(use imageUse) (problem string) {
-	if slices.Contains(r.imageUses, use) {
-		return ""
+// addImageUse returns what is wrong with a use of an image, if anything. Devices cache what a kernel
+// reads through one argument, so it must not write the same image through another. The use that
+// comes second gets the blame.
+func (r *run) addImageUse(use imageUse) (problem string) {
+	problem, known := r.imageUses[use]
+	if known {
+		return problem
 	}
-	for _, other := range r.imageUses {
-		if other.object == use.object && other.argument != use.argument && other.writes != use.writes {
-			problem = fmt.Sprintf("it is both argument %d and argument %d, and the kernel reads one and writes the other", other.argument, use.argument)
+	for index := range uint64(len(r.launch.Args)) {
+		if _, used := r.imageUses[imageUse{use.object, index, !use.writes}]; used && index != use.argument {
+			problem = fmt.Sprintf("it is both argument %d and argument %d, and the kernel reads one and writes the other", index, use.argument)
 		}
 	}
-	return problem
-}
-
-func (r *run) addImageUse(use imageUse) {
-	if !slices.Contains(r.imageUses, use) {
-		r.imageUses = append(r.imageUses, use)
+	if r.imageUses == nil {
+		r.imageUses = map[imageUse]string{}
 	}
+	r.imageUses[use] = problem
+	return problem
 }

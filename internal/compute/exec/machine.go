@@ -38,10 +38,8 @@ type machine struct {
 	random   rand.PCG
 	shuffled []int
 
-	bound      *check.Object // the most recently used image
-	boundIndex uint64        // the index of its argument
-	images     *imageRows    // nil until needed
-	lastEvent  uint64        // the last event given to an asynchronous copy
+	images     *imageRows // nil until needed
+	lastEvent  uint64     // the last event given to an asynchronous copy
 	printed    printBuffer
 	components [3 * clstd.MaxComponents]uint64
 	word       [8]byte
@@ -72,7 +70,7 @@ func (m *machine) release() {
 	m.group.Release()
 	m.forgetObjects()
 	clear(m.origins)
-	m.r, m.bound, m.taint = nil, nil, taint{}
+	m.r, m.taint = nil, taint{}
 	m.idle.Put(m)
 }
 

@@ -23,7 +23,11 @@ type run struct {
 	checker       check.Checker
 	variables     map[*ir.Value]check.Variable
 	callVariables map[uint64]*ir.Storage // the variables of called functions, by address
-	imageUses     []imageUse
+
+	boundImages   map[uint64]*boundImage
+	lastImage     *boundImage
+	imageUses     map[imageUse]string // with what is wrong with each
+	writtenTexels map[*check.Object]*texelSet
 
 	next, end      uint64    // the range of work-groups that have yet to begin
 	nextID, extent [3]uint64 // the id of the next work-group, and the number of groups

@@ -88,7 +88,7 @@ func (m *machine) objectsOf(t *targets) (objects []*check.Object, known bool) {
 		}
 	}
 	for _, image := range t.images {
-		if _, o := m.imageOf(m.file[image.at]); o != nil {
+		if o := m.r.imageOf(m.file[image.at]).object; o != nil {
 			objects = append(objects, o)
 		}
 	}

@@ -255,7 +255,14 @@ type Image struct {
 	Op ImageOp
 	// Channels is what the kernel takes the image's channels for.
 	Channels texel.Channels
+	// Shape is what it takes the image's shape for.
+	Shape texel.Shape
+	// Components and ComponentSize, in bytes, describe the colour of a write as the kernel gave it.
+	Components, ComponentSize int
 }
+
+// OwnSampler is the sampler of an [Image] that uses the one in a bindless handle.
+const OwnSampler = 1 << 24
 
 // ImageOp says what an [Image] does.
 type ImageOp uint8
@@ -498,5 +505,5 @@ func PackSampler(s texel.Sampler) uint64 {
 
 // UnpackSampler undoes [PackSampler].
 func UnpackSampler(x uint64) texel.Sampler {
-	return texel.Sampler{Addressing: texel.Addressing(x), Filter: texel.Filter(x >> 8), Normalized: x>>16 != 0}
+	return texel.Sampler{Addressing: texel.Addressing(x), Filter: texel.Filter(x >> 8), Normalized: x>>16&1 != 0}
 }

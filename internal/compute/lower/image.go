@@ -5,11 +5,13 @@ import (
 	"github.com/urmock/urmock/internal/compute/clstd"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/spirv"
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/texel"
 )
 
-// image translates image instructions. An image is represented by the number of its argument,
-// a sampler by [ir.PackSampler] of its settings, and a sampled image by both.
+// image translates image instructions. An image is represented by the number of its argument or
+// the low half of its bindless handle, a sampler by [ir.PackSampler] of its settings, and a sampled
+// image by both.
 func (l *lowerer) image(v *spirv.Value) (value, bool) {
 	switch v.Op {
 	case spirv.OpConstantSampler:
@@ -18,6 +20,10 @@ func (l *lowerer) image(v *spirv.Value) (value, bool) {
 		}))), true
 	case spirv.OpSampledImage:
 		return one(l.Concat(l.Extract(l.scalar(v.Args[0]), 0, 32), l.Extract(l.scalar(v.Args[1]), 0, 32))), true
+	case spirv.OpConvertHandleToImageINTEL:
+		return one(l.Concat(l.bindlessImage(v), l.Const(32, 0))), true
+	case spirv.OpConvertHandleToSampledImageINTEL:
+		return one(l.Concat(l.bindlessImage(v), l.Const(32, ir.OwnSampler))), true
 	case spirv.OpImage:
 		return l.value(v.Args[0]), true
 	case spirv.OpImageRead, spirv.OpImageFetch:
@@ -31,6 +37,9 @@ func (l *lowerer) image(v *spirv.Value) (value, bool) {
 	case spirv.OpImageWrite:
 		color := []*ir.Value{l.Const(32, 0), l.Const(32, 0), l.Const(32, 0), l.Const(32, 0)}
 		for i, part := range l.parts(v.Args[2]) {
+			if channelsOf(v) == texel.UnsignedChannels {
+				part = l.Resize(part, 32, false)
+			}
 			color[i] = l.channel(part, v.Args[2].Type, 32)
 		}
 		l.imageCall(v, ir.ImageWrite, l.parts(v.Args[1]), color...)
@@ -51,6 +60,16 @@ func (l *lowerer) image(v *spirv.Value) (value, bool) {
 		return one(l.Const(uint8(v.Type.Bits), 1)), true
 	}
 	return value{}, false
+}
+
+// bindlessImage returns the low half of the handle that v converts, or 0 if that lacks the form of one.
+func (l *lowerer) bindlessImage(v *spirv.Value) *ir.Value {
+	if t := v.Args[0].Type; t.Kind != spirv.KindInt || t.Bits != 64 {
+		l.unsupported("%s is supported only for a handle of 64 bits", v.Op)
+	}
+	handle := l.scalar(v.Args[0])
+	base := l.With(alu.And, handle, ^uint64(1<<launch.ImageNumberBits-1))
+	return l.Select(l.With(alu.Equal, base, launch.ImageHandleBase), l.Extract(handle, 0, 32), l.Const(32, 0))
 }
 
 // blockCoordinates returns where a work-item's word lies in one row of its sub-group's block.
@@ -78,14 +97,28 @@ func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Val
 	zero := l.Const(32, 0)
 	args := []*ir.Value{l.Extract(handle, 0, 32), l.Extract(handle, 32, 32), zero, zero, zero}
 	// Ignore the coordinates beyond the image's dimensions, which are often undefined.
-	n := map[spirv.Dim]int{spirv.Dim2D: 1, spirv.Dim3D: 2}[t.Image.Dim] + 1
-	if t.Image.Arrayed {
-		n++
-	}
-	for i, coordinate := range coordinates[:min(n, len(coordinates))] {
+	call := ir.Image{Op: op, Channels: channelsOf(v), Shape: shapeOf(t.Image)}
+	for i, coordinate := range coordinates[:min(call.Shape.Coordinates(), len(coordinates))] {
 		args[2+i] = l.channel(coordinate, v.Args[1].Type, 32)
 	}
-	return l.Call(ir.Image{Op: op, Channels: channelsOf(v)}, op.Results(), 32, append(args, color...)...)
+	if op == ir.ImageWrite && v.Args[2].Type.Scalar().Bits <= 32 {
+		call.Components, call.ComponentSize = v.Args[2].Type.Components(), v.Args[2].Type.Scalar().Bits/8
+	}
+	return l.Call(call, op.Results(), 32, append(args, color...)...)
+}
+
+func shapeOf(t spirv.Image) texel.Shape {
+	switch {
+	case t.Dim == spirv.Dim3D:
+		return texel.Shape3D
+	case t.Dim == spirv.Dim2D && t.Arrayed:
+		return texel.Shape2DArray
+	case t.Dim == spirv.Dim2D:
+		return texel.Shape2D
+	case t.Arrayed:
+		return texel.Shape1DArray
+	}
+	return texel.Shape1D
 }
 
 // channelsOf returns what an instruction takes an image's channels for.

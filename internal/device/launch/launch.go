@@ -135,6 +135,8 @@ type Launch struct {
 	SubGroupSize uint64
 	Args         []Arg
 	Space        *memory.Space
+	// Images is nil if there are no bindless images.
+	Images Images
 
 	// Constants holds the specialization constants that were set, and Globals the
 	// blocks for [Info.Globals]. Only Go kernels need them: SPIR-V gets both when

@@ -24,6 +24,10 @@ const (
 	Shape3D
 )
 
+func (s Shape) String() string {
+	return [...]string{"1D image", "1D array", "2D image", "2D array", "3D image"}[s]
+}
+
 // Dims returns the number of spatial dimensions, which leaves out the layer.
 func (s Shape) Dims() int {
 	switch s {
@@ -90,6 +94,12 @@ func (im *Image) Strides() [3]int {
 
 // Size returns the bytes that a valid image takes, with the padding of its pitches.
 func (im *Image) Size() int { return im.Strides()[2] * im.Extent()[2] }
+
+// Span returns the bytes from a valid image's first texel to the end of its last.
+func (im *Image) Span() int {
+	extent, strides := im.Extent(), im.Strides()
+	return extent[0]*strides[0] + (extent[1]-1)*strides[1] + (extent[2]-1)*strides[2]
+}
 
 // Validate reports why the description is not that of an image, if it is not.
 func (im *Image) Validate() error {

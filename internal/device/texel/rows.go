@@ -89,7 +89,7 @@ func (r *Rows) SampleInt(s Sampler, im *Image, coords *Coords, colors *Colors, f
 				offsets[i] += uint64(uint32(c)) * stride
 				continue
 			}
-			if a.addressing == AddressNone {
+			if !a.addressing.coversAll() {
 				return false
 			}
 			offsets[i] += a.offsetOf(int(int32(c)))
@@ -107,6 +107,7 @@ func (r *Rows) Sample(s Sampler, im *Image, coords *Coords, colors *Colors, fetc
 	}
 	offsets, union := r.clearOffsets(len(coords[0])), uint64(0)
 	for index, row := range coords[:im.Shape.Dims()] {
+		s := s.Along(index)
 		a := s.axis(im, index)
 		end, stride := min(float32(a.n), 1<<24), a.stride // Beyond that, float32(a.n) may be more than a.n.
 		for i, bits := range row[:len(offsets)] {
@@ -157,6 +158,7 @@ func (r *Rows) readNearest(f Format, skips bool, colors *Colors, fetch RowFetch)
 func (r *Rows) findTaps(s Sampler, im *Image, coords *Coords) (inside bool) {
 	n, centre := len(coords[0]), s.centre()
 	for index, row := range coords[:im.Shape.Dims()] {
+		s := s.Along(index)
 		a, low, high := s.axis(im, index), &r.taps[index][0], &r.taps[index][1]
 		lowOffsets, lowWeights := resize(&low.offsets, n), resize(&low.weights, n)
 		highOffsets, highWeights := resize(&high.offsets, n), resize(&high.weights, n)

@@ -73,6 +73,7 @@ func TestRowsAreSampledAsSingleTexelsAre(t *testing.T) {
 		im := &texel.Image{Format: randomFormat(random), Shape: sampledShapes[random.IntN(5)], Width: 5, Height: 1 + random.IntN(4), Depth: 3, Layers: 2}
 		im.RowPitch = im.Format.Size() * (5 + random.IntN(2))
 		s := texel.Sampler{Addressing: texel.Addressing(random.IntN(5)), Filter: texel.Filter(random.IntN(2)), Normalized: random.IntN(2) == 0}
+		s.Later = texel.LaterAxes{IsSet: random.IntN(2) == 0, Y: texel.Addressing(random.IntN(6)), Z: texel.Addressing(random.IntN(6))}
 		memory, byIndex := make([]byte, im.Size()), random.IntN(3) == 0
 		for i := range memory {
 			memory[i] = byte(random.IntN(256)) &^ 4 // No exponent is all ones.

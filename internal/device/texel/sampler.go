@@ -12,7 +12,15 @@ const (
 	AddressClamp
 	AddressRepeat
 	AddressMirroredRepeat
+	// AddressInside is [AddressNone], except that a linear filter stops at the edge. No API names it.
+	AddressInside
 )
+
+// Repeats reports whether the mode tiles the plane with the image.
+func (a Addressing) Repeats() bool { return a == AddressRepeat || a == AddressMirroredRepeat }
+
+// coversAll reports whether the mode gives a meaning to coordinates outside the image.
+func (a Addressing) coversAll() bool { return a != AddressNone && a != AddressInside }
 
 // Filter says how neighbouring texels are combined.
 type Filter uint8
@@ -29,6 +37,26 @@ type Sampler struct {
 	Filter     Filter
 	// Normalized makes the image span 0 to 1 in each spatial dimension.
 	Normalized bool
+	// Later, if it is set, leaves Addressing to the first axis alone.
+	Later LaterAxes `json:",omitzero"`
+}
+
+// LaterAxes holds the addressing modes of the second and third axes.
+type LaterAxes struct {
+	IsSet bool
+	Y, Z  Addressing
+}
+
+// Along returns the sampler as it acts on one axis.
+func (s Sampler) Along(axis int) Sampler {
+	switch {
+	case !s.Later.IsSet:
+	case axis == 1:
+		s.Addressing = s.Later.Y
+	case axis == 2:
+		s.Addressing = s.Later.Z
+	}
+	return s
 }
 
 // Fetch returns the size bytes at offset in the image's memory. They are used
@@ -60,6 +88,7 @@ func (s Sampler) Sample(im *Image, coord [3]float32, fetch Fetch) (color Color, 
 			taps[axis][0] = tap{layerOf(c), 1}
 			continue
 		}
+		s := s.Along(axis)
 		c = s.unnormalize(c, extent[axis])
 		taps[axis], inside = s.taps(c), inside && s.covers(c, extent[axis])
 	}
@@ -82,7 +111,7 @@ func (s Sampler) SampleInt(im *Image, coord [3]int32, fetch Fetch) (color Color,
 	index, extent := [3]int{int(coord[0]), int(coord[1]), int(coord[2])}, im.Extent()
 	inside = true
 	for axis, i := range index[:im.Shape.Dims()] {
-		inside = inside && (s.Addressing != AddressNone || i >= 0 && i < extent[axis])
+		inside = inside && (s.Along(axis).Addressing.coversAll() || i >= 0 && i < extent[axis])
 	}
 	return s.texel(im, index, fetch), inside
 }
@@ -91,7 +120,7 @@ func (s Sampler) SampleInt(im *Image, coord [3]int32, fetch Fetch) (color Color,
 // of n texels. The far edge itself is in no texel, but a linear filter treats it as it
 // does the near one.
 func (s Sampler) covers(c float32, n int) bool {
-	return s.Addressing != AddressNone || c >= 0 && (c < float32(n) || c == float32(n) && s.Filter == Linear)
+	return s.Addressing.coversAll() || c >= 0 && (c < float32(n) || c == float32(n) && s.Filter == Linear)
 }
 
 func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) (color Color) {
@@ -184,7 +213,7 @@ func (s Sampler) axisOf(shape Shape, index, n, stride int) axis {
 	if index >= shape.Dims() {
 		return axis{n, uint64(stride), AddressClampToEdge}
 	}
-	return axis{n, uint64(stride), s.Addressing}
+	return axis{n, uint64(stride), s.Along(index).Addressing}
 }
 
 // offsetOf returns an index's part of a texel's offset, after the addressing mode has brought it

@@ -12,17 +12,11 @@ import (
 func Claims(fn ur.Function) []info.Key[ur.Device, bool] {
 	type claims = []info.Key[ur.Device, bool]
 	switch fn {
-	case ur.FunctionBindlessImagesFreeMappedLinearMemoryExp, ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp,
-		ur.FunctionBindlessImagesGetImageSampledHandleSupportExp, ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp,
-		ur.FunctionBindlessImagesImageAllocateExp, ur.FunctionBindlessImagesImageCopyExp, ur.FunctionBindlessImagesImageCopyWithTypesExp,
-		ur.FunctionBindlessImagesImageFreeExp, ur.FunctionBindlessImagesImageGetInfoExp,
-		ur.FunctionBindlessImagesMipmapFreeExp, ur.FunctionBindlessImagesMipmapGetLevelExp,
-		ur.FunctionBindlessImagesSampledImageCreateExp, ur.FunctionBindlessImagesSampledImageHandleDestroyExp,
-		ur.FunctionBindlessImagesSupportsImportingHandleTypeExp, ur.FunctionBindlessImagesUnsampledImageCreateExp,
-		ur.FunctionBindlessImagesUnsampledImageHandleDestroyExp:
-		return claims{info.DeviceBindlessImagesSupportExp}
+	case ur.FunctionBindlessImagesMipmapFreeExp, ur.FunctionBindlessImagesMipmapGetLevelExp:
+		return claims{info.DeviceMipmapSupportExp}
 	case ur.FunctionBindlessImagesImportExternalMemoryExp, ur.FunctionBindlessImagesMapExternalArrayExp,
-		ur.FunctionBindlessImagesMapExternalLinearMemoryExp, ur.FunctionBindlessImagesReleaseExternalMemoryExp:
+		ur.FunctionBindlessImagesMapExternalLinearMemoryExp, ur.FunctionBindlessImagesFreeMappedLinearMemoryExp,
+		ur.FunctionBindlessImagesReleaseExternalMemoryExp:
 		return claims{info.DeviceExternalMemoryImportSupportExp}
 	case ur.FunctionBindlessImagesImportExternalSemaphoreExp, ur.FunctionBindlessImagesReleaseExternalSemaphoreExp,
 		ur.FunctionBindlessImagesSignalExternalSemaphoreExp, ur.FunctionBindlessImagesWaitExternalSemaphoreExp:
@@ -38,8 +32,6 @@ func Claims(fn ur.Function) []info.Key[ur.Device, bool] {
 	case ur.FunctionMemoryExportAllocExportableMemoryExp, ur.FunctionMemoryExportExportMemoryHandleExp,
 		ur.FunctionMemoryExportFreeExportableMemoryExp:
 		return claims{info.DeviceMemoryExportExportableDeviceMemExp}
-	case ur.FunctionUSMPitchedAllocExp:
-		return claims{info.DeviceBindlessImages2DUSMSupportExp, info.DeviceBindlessImagesSupportExp}
 	}
 	return nil
 }

@@ -11,6 +11,10 @@ const (
 	noOverlap        = " A source that partly overlaps the destination is [ErrOverlappingRegions]."
 	nodeEvents       = " Each run waits for what its events stand for then, and signals its own event."
 	forListedDevices = " A device that cannot build for a list of devices gives [ErrUnsupportedFeature]."
+	waitsForNothing  = " It waits for nothing, so a command that uses it and that the host has not seen end is a use-after-free finding."
+	sameTexels       = " A shape, an extent or a texel size other than the image memory's is [ErrInvalidImageFormatDescriptor]."
+	copiesTexels     = "copies a region between any two of image memory, USM and host memory, without converting the texels."
+	regionInImage    = " A region outside the image memory is [ErrInvalidSize]."
 	allocatesInQueue = " The pointer is returned at once, but a command that uses it without being ordered after this one is a data-race finding."
 )
 
@@ -115,12 +119,27 @@ var notes = map[string]string{
 	"urSamplerGetNativeHandle":        givesNative,
 	"urSamplerCreateWithNativeHandle": "makes a sampler with the native one's modes. Naming another context is a wrong-context finding." + ownsNative,
 
-	"urMemBufferCreate":                 "makes a buffer in device memory and copies any host data at once or, with [MemFlagUseHostPointer], works in the host's bytes themselves. A size that no device allows is [ErrInvalidBufferSize], and a pointer to device memory or to too few bytes is [ErrInvalidHostPtr].",
-	"urMemBufferPartition":              "makes a sub-buffer that shares its parent's bytes. A region that does not fit is [ErrInvalidBufferSize], and a sub-buffer cannot be split again. Only OpenCL devices insist on an aligned origin.",
-	"urMemImageCreate":                  "makes a 1D, 2D or 3D image, or an array of the first two, and treats host data as MemBufferCreate does. A format that it lacks is [ErrUnsupportedImageFormat], and a size past the device's limits is [ErrInvalidImageSize].",
-	"urMemRetain":                       retains,
-	"urMemRelease":                      "drops a reference. Pending commands and sub-buffers keep the memory alive, but a kernel's argument does not." + oneTooMany,
-	"urMemGetInfo":                      "answers with the size in bytes, the context or the reference count.",
+	"urMemBufferCreate":                                  "makes a buffer in device memory and copies any host data at once or, with [MemFlagUseHostPointer], works in the host's bytes themselves. A size that no device allows is [ErrInvalidBufferSize], and a pointer to device memory or to too few bytes is [ErrInvalidHostPtr].",
+	"urMemBufferPartition":                               "makes a sub-buffer that shares its parent's bytes. A region that does not fit is [ErrInvalidBufferSize], and a sub-buffer cannot be split again. Only OpenCL devices insist on an aligned origin.",
+	"urMemImageCreate":                                   "makes a 1D, 2D or 3D image, or an array of the first two, and treats host data as MemBufferCreate does. A format that it lacks is [ErrUnsupportedImageFormat], and a size past the device's limits is [ErrInvalidImageSize].",
+	"urMemRetain":                                        retains,
+	"urMemRelease":                                       "drops a reference. Pending commands and sub-buffers keep the memory alive, but a kernel's argument does not." + oneTooMany,
+	"urMemGetInfo":                                       "answers with the size in bytes, the context or the reference count.",
+	"urUSMPitchedAllocExp":                               "allocates device USM whose rows start at multiples of the device's pitch alignment and of the element size." + allocationSize + ".",
+	"urBindlessImagesImageAllocateExp":                   "makes uninitialised memory for a 1D, 2D or 3D image, or an array of the first two, with the limits of MemImageCreate. A mipmap, a cubemap or an image for gathering is [ErrUnsupportedFeature].",
+	"urBindlessImagesImageFreeExp":                       "frees the memory, whether or not it has handles." + waitsForNothing,
+	"urBindlessImagesImageGetInfoExp":                    "answers as MemImageGetInfo does.",
+	"urBindlessImagesUnsampledImageCreateExp":            "makes a handle by which SPIR-V kernels read and write image memory. USM is [ErrUnsupportedFeature]." + sameTexels,
+	"urBindlessImagesSampledImageCreateExp":              "makes a handle by which SPIR-V kernels read image memory, or a 1D or 2D image in USM. A row pitch that the device does not allow is [ErrInvalidImageSize]." + sameTexels,
+	"urBindlessImagesUnsampledImageHandleDestroyExp":     "destroys the handle, and leaves its memory." + waitsForNothing,
+	"urBindlessImagesSampledImageHandleDestroyExp":       "destroys the handle, and leaves its memory." + waitsForNothing,
+	"urBindlessImagesImageCopyExp":                       copiesTexels + " Offsets and widths along a row are in texels, as DPC++ gives them." + regionInImage,
+	"urBindlessImagesImageCopyWithTypesExp":              copiesTexels + " Offsets and widths along a row are in bytes." + regionInImage,
+	"urBindlessImagesGetImageMemoryHandleTypeSupportExp": "says whether the device can have the image in that kind of memory.",
+	"urBindlessImagesGetImageSampledHandleSupportExp":    "says whether the device can have the image in that kind of memory.",
+	"urBindlessImagesGetImageUnsampledHandleSupportExp":  "says whether the device can have the image in image memory, and says no for USM.",
+	"urBindlessImagesSupportsImportingHandleTypeExp":     "says no, as it imports no memory.",
+
 	"urMemImageGetInfo":                 "answers from the image, with zero for an extent or a pitch that its shape lacks. A buffer is [ErrInvalidMemObject].",
 	"urMemGetNativeHandle":              givesNative,
 	"urMemBufferCreateWithNativeHandle": "makes a buffer over the bytes of a native buffer, or of the USM allocation whose address is given. If the buffer owns that allocation, it frees it when it ends. The handle of an image is [ErrInvalidMemObject].",

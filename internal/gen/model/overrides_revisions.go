@@ -44,7 +44,8 @@ var otherForms = map[string]otherForm{
 	"urIPCGetMemHandleExp@44ce6169f":          {name: "IPCGetMemHandleIntoBuffer"},
 	"urEventCreateExp@d97dd7f91":              {name: "EventCreateWithDeviceInDesc"},
 
-	"urEnqueueEventsWaitWithBarrierExt@d97dd7f91": {name: "BarrierWithReusableEvent"},
+	"urEnqueueEventsWaitWithBarrierExt@d97dd7f91":    {name: "BarrierWithReusableEvent"},
+	"urBindlessImagesSampledImageCreateExp@2025.1.0": {name: "SampledImageCreateWithSampler"},
 
 	"urEnqueueKernelLaunch@2025.1.0":               {name: "LaunchWithoutProperties"},
 	"urEnqueueKernelLaunch@c4774b682":              {name: "LaunchWithChain"},
@@ -63,11 +64,10 @@ var otherForms = map[string]otherForm{
 	"urCommandBufferReleaseCommandExp@2025.1.0": {name: "ReleaseCommand", result: "Success"},
 
 	// Upstream has withdrawn these, and Go has nothing that they could become.
-	"urCommandBufferCommandGetInfoExp@2025.1.0":      {name: "CommandGetInfo", result: "ErrUnsupportedFeature"},
-	"urTensorMapEncodeIm2ColExp@2025.1.0":            {name: "TensorMapEncodeIm2Col", result: "ErrUnsupportedFeature"},
-	"urTensorMapEncodeTiledExp@2025.1.0":             {name: "TensorMapEncodeTiled", result: "ErrUnsupportedFeature"},
-	"urBindlessImagesSampledImageCreateExp@2025.1.0": {name: "SampledImageCreateWithSampler", result: "ErrUnsupportedFeature"},
-	"urQueueAppendGraphExp@07c2552a0":                {name: "QueueAppendGraph", result: "ErrUnsupportedFeature"},
+	"urCommandBufferCommandGetInfoExp@2025.1.0": {name: "CommandGetInfo", result: "ErrUnsupportedFeature"},
+	"urTensorMapEncodeIm2ColExp@2025.1.0":       {name: "TensorMapEncodeIm2Col", result: "ErrUnsupportedFeature"},
+	"urTensorMapEncodeTiledExp@2025.1.0":        {name: "TensorMapEncodeTiled", result: "ErrUnsupportedFeature"},
+	"urQueueAppendGraphExp@07c2552a0":           {name: "QueueAppendGraph", result: "ErrUnsupportedFeature"},
 }
 
 // harmless lists the enumerators and chained structs that differ between revisions to no

@@ -404,3 +404,12 @@ functions:
     params:
       - {name: hCommandBuffer, type: ur_exp_command_buffer_handle_t}
       - {name: phQueue, type: ur_queue_handle_t *, marks: [out]}
+
+  - name: urSamplerGetAddressingModesExt
+    doc: returns a sampler's addressing mode for each axis. No query gives more than the first.
+    bookkeeping: true
+    params:
+      - {name: hSampler, type: ur_sampler_handle_t}
+      - {name: pFirst, type: ur_sampler_addressing_mode_t *, marks: [out]}
+      - {name: pSecond, type: ur_sampler_addressing_mode_t *, marks: [out]}
+      - {name: pThird, type: ur_sampler_addressing_mode_t *, marks: [out]}

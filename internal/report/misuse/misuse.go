@@ -61,7 +61,7 @@ func At(notes []finding.Note, what string, site handles.Site) []finding.Note {
 
 // MemoryKinds returns the kinds of object that are memory. Only these leak by default in a native program.
 func MemoryKinds() []handles.Kind {
-	return []handles.Kind{handles.USM, handles.Mem, handles.PhysicalMem, handles.VirtualMem}
+	return []handles.Kind{handles.USM, handles.Mem, handles.PhysicalMem, handles.VirtualMem, handles.ImageMem}
 }
 
 // namedLeaks is how many objects a folded leak names besides its first.
@@ -128,8 +128,12 @@ func Leak(o *handles.Object) finding.Finding {
 }
 
 func verb(h handles.Handle) string {
-	if kind := h.Kind(); kind == handles.USM || kind == handles.VirtualMem {
+	switch h.Kind() {
+	case handles.USM, handles.VirtualMem, handles.ImageMem:
 		return "freed"
+	case handles.Image:
+		return "destroyed"
+	default:
+		return "released"
 	}
-	return "released"
 }

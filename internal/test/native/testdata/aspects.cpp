@@ -57,6 +57,29 @@ static bool reads_image(queue &q, image_channel_order order, float want) {
 	return std::abs(red - want) < 0.005f;
 }
 
+// reads_bindless reports whether a kernel can fetch or sample an image of one texel. That lies in USM of some kind, or
+// else in image memory. The axes have different addressing modes if mixed is set.
+template <int dims> bool reads_bindless(queue &q, usm::alloc kind, bool samples, bool mixed = false, unsigned layers = 1) {
+	oneapi::image_descriptor desc{{1, dims > 1, dims > 2}, 1, image_channel_type::fp32, layers > 1 ? oneapi::image_type::array : oneapi::image_type::standard, 1, layers};
+	addressing_mode edge = addressing_mode::clamp_to_edge, modes[] = {edge, mixed ? addressing_mode::clamp : edge, edge};
+	oneapi::bindless_image_sampler sampler{modes, coordinate_normalization_mode::unnormalized, filtering_mode::nearest};
+	size_t pitch = q.get_device().get_info<oneapi::info::device::image_row_pitch_align>();
+	float texels[] = {7, 7}, *linear = kind == usm::alloc::unknown ? nullptr : malloc<float>(1, q, kind);
+	oneapi::image_mem opaque{desc, q};
+	(linear ? q.copy(texels, linear, 1) : q.ext_oneapi_copy(texels, opaque.get_handle(), desc)).wait();
+	auto image = linear ? oneapi::create_image(linear, pitch, sampler, desc, q) : oneapi::create_image(opaque, sampler, desc, q);
+	bool right = in_group(q, [=](nd_item<1>) {
+		if constexpr (dims == 1) {
+			return 7 == (layers > 1 ? oneapi::fetch_image_array<float>(image, 0, 1) : samples ? oneapi::sample_image<float>(image, 2.f) : oneapi::fetch_image<float>(image, 0));
+		} else {
+			return (mixed ? 0 : 7) == (samples ? oneapi::sample_image<float>(image, vec<float, dims>{2}) : oneapi::fetch_image<float>(image, vec<int, dims>{0}));
+		}
+	});
+	oneapi::destroy_image_handle(image, q);
+	free(linear, q);
+	return right;
+}
+
 static bool replays(queue &q, bool update) {
 	int *v = malloc_shared<int>(2, q);
 	v[0] = v[1] = 0;
@@ -152,6 +175,19 @@ int main() {
 		USE(ext_oneapi_atomic16, counts(q, usm::alloc::device, half(0.5f))),
 		USE(ext_intel_legacy_image, reads_image(q, image_channel_order::rgba, 188 / 255.f)),
 		USE(ext_oneapi_srgb, reads_image(q, image_channel_order::ext_oneapi_srgba, 0.503f)),
+		USE(ext_oneapi_bindless_images, reads_bindless<2>(q, usm::alloc::unknown, true)),
+		USE(ext_oneapi_bindless_images_shared_usm, reads_bindless<2>(q, usm::alloc::shared, false)),
+		USE(ext_oneapi_bindless_images_1d_usm, reads_bindless<1>(q, usm::alloc::device, false)),
+		USE(ext_oneapi_bindless_images_2d_usm, reads_bindless<2>(q, usm::alloc::device, false)),
+		USE(ext_oneapi_bindless_sampled_image_fetch_1d_usm, reads_bindless<1>(q, usm::alloc::device, false)),
+		USE(ext_oneapi_bindless_sampled_image_fetch_2d_usm, reads_bindless<2>(q, usm::alloc::device, false)),
+		USE(ext_oneapi_bindless_sampled_image_fetch_1d, reads_bindless<1>(q, usm::alloc::unknown, false)),
+		USE(ext_oneapi_bindless_sampled_image_fetch_2d, reads_bindless<2>(q, usm::alloc::unknown, false)),
+		USE(ext_oneapi_bindless_sampled_image_fetch_3d, reads_bindless<3>(q, usm::alloc::unknown, false)),
+		USE(ext_oneapi_bindless_images_sample_1d_usm, reads_bindless<1>(q, usm::alloc::device, true)),
+		USE(ext_oneapi_bindless_images_sample_2d_usm, reads_bindless<2>(q, usm::alloc::device, true)),
+		USE(ext_oneapi_unique_addressing_per_dim, reads_bindless<2>(q, usm::alloc::unknown, true, true)),
+		USE(ext_oneapi_image_array, reads_bindless<1>(q, usm::alloc::unknown, false, false, 2)),
 		IN_GROUP(ext_oneapi_native_assert, assert(lane < size); return true),
 		IN_GROUP(ext_oneapi_ballot_group, return reduce_over_group(oneapi::get_ballot_group(whole, lane % 2), 1, plus<>{}) == size / 2),
 		IN_GROUP(ext_oneapi_fixed_size_group, return reduce_over_group(oneapi::get_fixed_size_group<2>(whole), lane, plus<>{}) == 2 * (lane | 1) - 1),
