@@ -24,7 +24,7 @@ func TestASYCLProgramFailsWhereTheGPUWouldMakeIt(t *testing.T) {
 		"arc-a770": {"group-2048 local-128K local-256K fp64 device-4G shared-4G", "intel_gpu_acm_g10", false},
 		"max-1100": {"group-2048 local-256K sub-group-8", "intel_gpu_pvc", false},
 		"uhd-770":  {"group-1024 group-2048 local-128K local-256K fp64 device-4G shared-4G", "intel_gpu_adl_s", true},
-		"small":    {"group-512 group-1024 group-2048 local-128K local-256K device-4G shared-4G", "unknown", true},
+		"small":    {"group-512 group-1024 group-2048 local-128K local-256K device-4G shared-4G", "intel_gpu_pvc", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Equal(t, strings.Fields(c.refuses), byVerb(succeed(t, urmockRun(t, "--profile", name, binary)).stdout)["refuses"])

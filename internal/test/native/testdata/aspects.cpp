@@ -143,6 +143,21 @@ static bool allocates_privately(queue &q) {
 	return host_accessor{result}[0] == 81 + 25;
 }
 
+template <int N> bool multiplies_matrices(queue &q) {
+	using namespace oneapi::matrix;
+	return in_group(q, [](nd_item<1> item) {
+		sub_group g = item.get_sub_group();
+		joint_matrix<sub_group, int8_t, use::a, 8, 32, layout::row_major> a;
+		joint_matrix<sub_group, int8_t, use::b, 32, N, layout::row_major> b;
+		joint_matrix<sub_group, int, use::accumulator, 8, N> c;
+		joint_matrix_fill(g, a, -2), joint_matrix_fill(g, b, 3), joint_matrix_fill(g, c, 1);
+		joint_matrix_mad(g, c, a, b, c);
+		int right = 0;
+		joint_matrix_apply(g, c, [&](int &x) { right += x == 1 - 2 * 3 * 32; });
+		return reduce_over_group(g, right, plus<>{}) == 8 * N;
+	});
+}
+
 static uint64_t ended(event e) { return e.get_profiling_info<info::event_profiling::command_end>(); }
 
 class Linked;
@@ -194,6 +209,7 @@ int main() {
 		IN_GROUP(ext_oneapi_tangle_group, return lane % 2 || reduce_over_group(oneapi::get_tangle_group(whole), lane % 2, plus<>{}) == 0),
 		IN_GROUP(ext_oneapi_opportunistic_group, auto some = oneapi::this_kernel::get_opportunistic_group();
 			return reduce_over_group(some, 1u, plus<>{}) == some.get_local_linear_range()),
+		USE(ext_intel_matrix, d.get_info<oneapi::info::device::matrix_combinations>()[0].nsize == 8 ? multiplies_matrices<8>(q) : multiplies_matrices<16>(q)),
 		USE(ext_oneapi_limited_graph, replays(q, false)),
 		USE(ext_oneapi_graph, replays(q, true)),
 		USE(ext_oneapi_queue_profiling_tag, ended(oneapi::submit_profiling_tag(q)) > 0),
