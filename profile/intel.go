@@ -99,6 +99,7 @@ func intel(settings ...Setting[ur.Device]) *Profile {
 		Set(info.DeviceUSMDeviceSupport, usmAtomic),
 		Set(info.DeviceUSMSingleSharedSupport, usmAtomic),
 		Set(info.DeviceSupportedPartitions, nil),
+		Set(info.DeviceEnqueueNativeCommandSupportExp, false),
 		Tiles(1),
 	)
 	return New(NewPlatform(ur.BackendLevelZero, gpu.With(settings...)).With(

@@ -36,6 +36,9 @@ func lackingQuery(fn ur.Function) (ur.Property, bool) {
 	if fn == ur.FunctionSamplerCreate || fn == ur.FunctionMemImageCreate {
 		return ur.DeviceInfoImageSupport, true
 	}
+	if fn == ur.FunctionEnqueueNativeCommandExp {
+		return ur.DeviceInfoEnqueueNativeCommandSupportExp, true
+	}
 	if claims := unmodelled.Claims(fn); claims != nil {
 		return claims[0].Query().Property, true
 	}
