@@ -66,6 +66,26 @@ func withoutWrites(c coverage.Counts) coverage.Counts {
 	return c
 }
 
+func TestTheStackOfARecursiveFunctionAddsNoBytes(t *testing.T) {
+	module := fixture(t, "calls")
+	d, book := build(t, module), new(tally.Book)
+	d.CountIn(book)
+	l := d.verdictLaunch()
+	l.GlobalSize[0], l.LocalSize[0] = 1, 1
+	require.Empty(t, d.run("each_work_item_has_its_own_depth", l).Findings)
+
+	// Line 7 is all of fibonacci. The arguments 0 and 6 lead to 26 calls, of which 14 return n at once.
+	// Each call reads n to test it, and then once or twice more.
+	const line, reads = 7, 26 + 14 + 2*12
+	var got coverage.Counts
+	for at, counts := range book.Profile().Kernels["each_work_item_has_its_own_depth"].Lines {
+		if at.Line == line {
+			got = counts
+		}
+	}
+	assert.EqualValues(t, 4*reads, got.Private.Read)
+}
+
 func TestCoresChangeNoCounts(t *testing.T) {
 	const items = 3000
 	count := func(cores int, distance uint32) *coverage.Profile {

@@ -23,10 +23,10 @@ const (
 )
 
 // ProbeAccesses adds a probe for each access to memory or an image, in a kernel that has not
-// been optimised yet.
-func (f *Func) ProbeAccesses() {
+// been optimised yet. It leaves out the values whose IDs are in except.
+func (f *Func) ProbeAccesses(except map[int]bool) {
 	for v := range f.Values {
-		if _, isImage := v.Detail.(Image); v.Place != nil && (v.Access() != nil || v.Op == Copy || isImage) {
+		if _, isImage := v.Detail.(Image); v.Place != nil && !except[v.ID] && (v.Access() != nil || v.Op == Copy || isImage) {
 			v.Block.Probes = append(v.Block.Probes, Probe{Kind: Accesses, Place: v.Place, Effect: v})
 		}
 	}

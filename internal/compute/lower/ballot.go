@@ -65,7 +65,8 @@ func (l *lowerer) lastVote() *ir.Value {
 // meetByVote is [lowerer.meet] for the work-items that voted true in the last ballot, and
 // separately for the others.
 func (l *lowerer) meetByVote() {
-	vote := l.Emit(ir.Load, 8, &ir.Access{Size: 1}, l.lastVote())
+	var vote *ir.Value
+	l.bookkeeping(func() { vote = l.Emit(ir.Load, 8, &ir.Access{Size: 1}, l.lastVote()) })
 	l.when(l.With(alu.Equal, vote, 0), l.meet)
 	l.when(l.With(alu.NotEqual, vote, 0), l.meet)
 }
@@ -80,7 +81,7 @@ func (l *lowerer) ballot(v *spirv.Value) (value, bool) {
 	case spirv.OpGroupNonUniformBallot, spirv.OpSubgroupBallotKHR:
 		vote := l.scalar(v.Args[len(v.Args)-1])
 		if l.Rules.BallotSplitsBarrier {
-			l.storeRun(l.lastVote(), []*ir.Value{l.Resize(vote, 8, false)}, 1)
+			l.bookkeeping(func() { l.storeRun(l.lastVote(), []*ir.Value{l.Resize(vote, 8, false)}, 1) })
 		}
 		mine := l.Select(vote, l.memberMask(spirv.BuiltInSubgroupEqMask), l.Const(64, 0))
 		all := l.reduce(ir.Active, alu.Or, mine)

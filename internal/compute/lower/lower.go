@@ -74,6 +74,7 @@ type lowerer struct {
 	flusher  flusher
 	voted    *ir.Value // nil until [lowerer.lastVote] makes it
 	mirrors  map[*ir.Storage]*ir.Value
+	unprobed map[int]bool // the IDs of the values that [lowerer.bookkeeping] has made
 	// matrixWordsApart is the distance between the words of a matrix in a variable.
 	matrixWordsApart uint64
 }
@@ -91,7 +92,7 @@ type frame struct {
 
 func newLowerer(config Config) *lowerer {
 	f := &ir.Func{Debug: config.Debug}
-	l := &lowerer{Config: config, globals: map[*spirv.Value]value{}}
+	l := &lowerer{Config: config, globals: map[*spirv.Value]value{}, unprobed: map[int]bool{}}
 	l.entry = ir.Builder{Func: f, Block: f.NewBlock()}
 	l.Builder = ir.Builder{Func: f, Block: f.NewBlock()}
 	ir.Link(l.entry.Block, l.Block)
@@ -111,7 +112,7 @@ func Kernel(k *spirv.Kernel, config Config) (_ *ir.Func, err error) {
 	l.inline(k.Function, args)
 	l.AtomicsOrder = config.Rules.AtomicsOrder
 	if config.Probed {
-		l.ProbeAccesses()
+		l.ProbeAccesses(l.unprobed)
 	}
 	return l.Func, nil
 }
@@ -326,6 +327,16 @@ func (l *lowerer) terminator(v *spirv.Value) {
 func (l *lowerer) probe(p ir.Probe) {
 	if l.Probed {
 		l.Block.Probes = append(l.Block.Probes, p)
+	}
+}
+
+// bookkeeping calls emit, and keeps the accesses that it makes out of the counts. They are the
+// translation's own, and the module has none of them.
+func (l *lowerer) bookkeeping(emit func()) {
+	first := l.NumValues
+	emit()
+	for id := first; l.Probed && id < l.NumValues; id++ {
+		l.unprobed[id] = true
 	}
 }
 

@@ -117,12 +117,23 @@ func (l *lowerer) hidden(size uint64, name memory.Label) *ir.Value {
 	return l.variable(&ir.Storage{Space: check.Private, Size: size, Param: -1, Owner: name})
 }
 
-func (l *lowerer) loadWord(address *ir.Value) *ir.Value {
-	return l.Emit(ir.Load, 8*word, &ir.Access{Size: word}, address)
+func (l *lowerer) loadWord(address *ir.Value) (x *ir.Value) {
+	l.bookkeeping(func() { x = l.Emit(ir.Load, 8*word, &ir.Access{Size: word}, address) })
+	return x
 }
 
 func (l *lowerer) storeWord(address, x *ir.Value) {
-	l.Emit(ir.Store, 0, &ir.Access{Size: word}, address, x)
+	l.bookkeeping(func() { l.Emit(ir.Store, 0, &ir.Access{Size: word}, address, x) })
+}
+
+// spill keeps a value in memory until [lowerer.reload] fetches it.
+func (l *lowerer) spill(slot value, t *spirv.Type, x value) {
+	l.bookkeeping(func() { l.store(slot, t, x.parts, ir.Access{}) })
+}
+
+func (l *lowerer) reload(slot value, t *spirv.Type) (x value) {
+	l.bookkeeping(func() { x = l.load(slot, t, ir.Access{}) })
+	return x
 }
 
 // inRecord returns the address of an offset in the record on top of the stack.
@@ -164,7 +175,7 @@ func (l *lowerer) callRecursive(f *spirv.Function, args []value) value {
 	}
 	l.Block = after
 	l.storeWord(s.pointer, l.With(alu.Sub, l.loadWord(s.pointer), below))
-	return l.load(one(r.result), f.Result, ir.Access{})
+	return l.reload(one(r.result), f.Result)
 }
 
 // push makes a record for a routine, above one of the given size, and puts the arguments in it.
@@ -180,7 +191,7 @@ func (l *lowerer) push(r *routine, below uint64, args []value) {
 		if slot := l.slot(r, param); isInRecord(param) {
 			l.copyWhole(slot, args[i], param.Type.Elem)
 		} else {
-			l.store(slot, param.Type, args[i].parts, ir.Access{})
+			l.spill(slot, param.Type, args[i])
 		}
 	}
 }
@@ -193,7 +204,7 @@ func (l *lowerer) translateCycle(c *cycle) {
 		r := c.routines[i]
 		l.stack.running, l.Block = r, r.entry
 		result := l.body(r.Function, nil, r)
-		l.store(one(r.result), r.Result, result.parts, ir.Access{})
+		l.spill(one(r.result), r.Result, result)
 		exits = append(exits, l.Block)
 	}
 	l.stack.running = outer
@@ -215,7 +226,7 @@ func (l *lowerer) recorded(v *spirv.Value) value {
 	if isInRecord(v) {
 		return slot
 	}
-	return l.load(slot, v.Type, ir.Access{})
+	return l.reload(slot, v.Type)
 }
 
 // record keeps the result of an instruction in its routine's record, if it has a place there.
@@ -226,8 +237,8 @@ func (l *lowerer) record(v *spirv.Value, result value) {
 	slot := l.slot(l.frame.routine, v)
 	if v.Op == spirv.OpVariable {
 		// The variable that was made as for an inlined call holds its first value, or none.
-		l.copyWhole(slot, result, v.Type.Elem)
+		l.bookkeeping(func() { l.copyWhole(slot, result, v.Type.Elem) })
 		return
 	}
-	l.store(slot, v.Type, result.parts, ir.Access{})
+	l.spill(slot, v.Type, result)
 }
