@@ -23,7 +23,7 @@ type recording struct {
 // Profile returns the counts so far. Those include the launches that have ended, so wait for the
 // queue first, and the native programs that have ended.
 func (r *Recorder) Profile() *Profile {
-	s := friend.Of(r)
+	s := friend.Of(&r.friendState)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	all := new(Profile)
@@ -36,7 +36,7 @@ func (r *Recorder) Profile() *Profile {
 
 // Add adds counts that were gathered elsewhere.
 func (r *Recorder) Add(p *Profile) {
-	s := friend.Of(r)
+	s := friend.Of(&r.friendState)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.settled.Merge(p)

@@ -330,7 +330,7 @@ func TestChoicesAreReadAsTyped(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]capture.Choice{
 		"scale":                   {Kernel: "scale", Number: 1},
-		" scale : 12 ":            {Kernel: "scale", Number: 12},
+		" scale : 12 ":            {Kernel: "scale", Number: 12}, //nolint:gocritic // The spaces are what is tested.
 		"main::lambda(id<1>)#2":   {Kernel: "main::lambda(id<1>)#2", Number: 1},
 		"main::lambda(id<1>)#2:3": {Kernel: "main::lambda(id<1>)#2", Number: 3},
 	} {

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -37,8 +38,8 @@ func (r *reader) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		r.plain = r.source
-		// The decoder waits for three bytes, which is more than a short line has.
-		if bytes.Contains([]byte{0xef, 0xfe, 0xff}, first) {
+		// The decoder waits for three bytes, which a short line lacks. So it gets only what starts as a mark does.
+		if slices.Contains([]byte{0xef, 0xfe, 0xff}, first[0]) {
 			r.plain = transform.NewReader(r.plain, unicode.BOMOverride(transform.Nop))
 		}
 		r.plain = transform.NewReader(r.plain, new(lineEnds))
