@@ -1,18 +1,31 @@
 package coverage_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/urmock/urmock/coverage"
+	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
 )
 
 // The counts are the same on every machine, so a test of them never flakes.
 func ExampleRecorder() {
 	var recorder coverage.Recorder
-	m := urmock.Open(urmock.WithCoverage(&recorder))
-	if err := launch(urmock.FixtureOn(m), "sums", 3, 16, 8); err != nil {
+	m := urmock.FixtureOn(urmock.Open(urmock.WithCoverage(&recorder)))
+	module, err := os.ReadFile("testdata/kernels.spv")
+	if err != nil {
+		log.Fatal(err)
+	}
+	zeroed := func() ur.Ptr {
+		memory := m.SharedMemory(16 * 4)
+		clear(ur.Slice[int32](memory, 16))
+		return memory
+	}
+	k := m.LoadKernel(module, "sums", zeroed(), zeroed(), zeroed())
+	if err := errors.Join(m.EnqueueKernelLaunch(m.Queue, k, nil, []int{16}, []int{8}, nil, nil, nil), m.QueueFinish(m.Queue)); err != nil {
 		log.Fatal(err)
 	}
 

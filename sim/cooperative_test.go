@@ -25,6 +25,8 @@ func TestACooperativeLaunchMayHaveAsManyGroupsAsTheDeviceSuggests(t *testing.T) 
 		assert.NoError(t, launch(most+1, nil))
 		assert.ErrorIs(t, launch(most+1, cooperative), ur.ErrOutOfResources)
 	}
+	half := int(got(info.Get(r, r.device, info.DeviceLocalMemSize)) / 2)
+	assert.Equal(t, 2*units, got(r.KernelSuggestMaxCooperativeGroupCount(k, r.device, []int{1}, half)), "a unit's groups share its local memory")
 	assert.Zero(t, got(r.KernelSuggestMaxCooperativeGroupCount(k, r.device, []int{1 << 20}, 0)), "no such work-group fits")
 	assert.Zero(t, got(r.KernelSuggestMaxCooperativeGroupCount(k, r.device, []int{1}, 1<<30)), "nor so much local memory")
 	r.ok(r.QueueFinish(r.queue))

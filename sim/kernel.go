@@ -238,8 +238,5 @@ func (m *Machine) KernelSuggestMaxCooperativeGroupCount(h ur.Kernel, d ur.Device
 	}
 	size := [3]uint64{1, 1, 1}
 	widen(&size, local[:min(len(local), len(size))])
-	if items := volume(size); items == 0 || items > limits.maxGroupSize || uint64(localMemory) > limits.localMemory-min(k.info.LocalMemory, limits.localMemory) {
-		return 0, nil // No such work-group can be launched.
-	}
-	return uint32(min(limits.residentGroups(volume(size)), math.MaxUint32)), nil
+	return uint32(min(limits.cooperativeGroups(volume(size), mulAdd(1, k.info.LocalMemory, uint64(localMemory))), math.MaxUint32)), nil
 }

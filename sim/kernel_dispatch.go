@@ -66,6 +66,15 @@ func (l *limits) residentGroups(size uint64) uint64 {
 	return l.computeUnits * min(max(itemsPerUnit/size, 1), groupsPerUnit)
 }
 
+// cooperativeGroups returns how many work-groups a cooperative launch may have, if each has so many
+// work-items and bytes of local memory. Those on one compute unit share its local memory.
+func (l *limits) cooperativeGroups(size, localMemory uint64) uint64 {
+	if size == 0 || size > l.maxGroupSize {
+		return 0
+	}
+	return min(l.residentGroups(size), l.computeUnits*(l.localMemory/max(localMemory, 1)))
+}
+
 // usmSupport holds the queries for what a device can do with each kind of USM.
 var usmSupport = map[ur.USMType]info.Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{
 	ur.USMTypeHost:   info.DeviceUSMHostSupport,

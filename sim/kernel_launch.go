@@ -65,19 +65,12 @@ func newGrid(l *limits, described *launch.Info, offset, global, local []int) (gr
 	return g, nil
 }
 
-// cooperate makes the grid cooperative if a launch's properties ask for that.
-func (g *grid) cooperate(l *limits, properties []ur.KernelLaunchProperty) error {
-	g.cooperative = slices.ContainsFunc(properties, func(p ur.KernelLaunchProperty) bool {
-		return p.ID == ur.KernelLaunchPropertyIDCooperative && p.Value.Cooperative != 0
-	})
-	if !g.cooperative {
-		return nil
-	}
-	shape := launch.Launch{GlobalSize: g.global, LocalSize: g.local}
-	if most := l.residentGroups(shape.GroupSize()); shape.GroupCount() > most {
-		return ur.ErrOutOfResources.Because("a cooperative launch has %d work-groups of %d, and the device holds only %d at once", shape.GroupCount(), shape.GroupSize(), most)
-	}
-	return nil
+func (g *grid) groups() uint64 {
+	return (&launch.Launch{GlobalSize: g.global, LocalSize: g.local}).GroupCount()
+}
+
+func asksToCooperate(p ur.KernelLaunchProperty) bool {
+	return p.ID == ur.KernelLaunchPropertyIDCooperative && p.Value.Cooperative != 0
 }
 
 // allowedBy returns the largest local size that a kernel allows in a dimension.
@@ -153,6 +146,11 @@ func (m *Machine) newLaunch(k *kernelObject, d *device, args arguments, g grid) 
 	case required != 0 && !slices.Contains(l.limits.subGroupSizes, uint32(required)):
 		return nil, ur.ErrInvalidKernelAttributeValue.Because("the kernel requires sub-groups of %d, and %v has %v", required, d, l.limits.subGroupSizes)
 	}
+	if g.cooperative {
+		if most := l.limits.cooperativeGroups(volume(g.local), args.localMemory(k.info)); g.groups() > most {
+			return nil, ur.ErrOutOfResources.Because("a cooperative launch has %d work-groups, and %v holds only %d such at once", g.groups(), d, most)
+		}
+	}
 	if skip := m.config.Skip; skip != nil && skip(k.info.Name) {
 		l.body = launch.Declared(*k.info)
 	}
@@ -174,9 +172,7 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 	if err != nil {
 		return nil, err
 	}
-	if err := g.cooperate(limits, properties); err != nil {
-		return nil, err
-	}
+	g.cooperative = slices.ContainsFunc(properties, asksToCooperate)
 	if k.info.NonUniform && !g.uniform() && k.program.needsUniformGroups(d) {
 		return nil, ur.ErrInvalidWorkGroupSize.Because("the local size %v does not divide the global size %v, as -cl-uniform-work-group-size demands", g.local, g.global)
 	}

@@ -367,8 +367,8 @@ type ProgramAPI interface {
 	ProgramRelease(program Program) error
 	// ProgramGetFunctionPointer is urProgramGetFunctionPointer.
 	//
-	// The simulator gives no function an address, so the call always fails. For a kernel of the
-	// program the error is [ErrFunctionAddressNotAvailable].
+	// The simulator gives the address of a function that SPIR-V calls through pointers. For a
+	// kernel of the program the error is [ErrFunctionAddressNotAvailable].
 	ProgramGetFunctionPointer(device Device, program Program, functionName string) (Ptr, error)
 	// ProgramGetGlobalVariablePointer is urProgramGetGlobalVariablePointer.
 	//
@@ -528,8 +528,8 @@ type KernelAPI interface {
 	KernelSetSpecializationConstants(kernel Kernel, specConstants []SpecializationConstantInfo) error
 	// KernelSuggestMaxCooperativeGroupCount is urKernelSuggestMaxCooperativeGroupCount.
 	//
-	// The simulator always answers one. A device without cooperative launches gives
-	// [ErrUnsupportedFeature].
+	// The simulator answers how many such work-groups the device holds at once. A device without
+	// cooperative launches gives [ErrUnsupportedFeature].
 	KernelSuggestMaxCooperativeGroupCount(kernel Kernel, device Device, localWorkSize []int, dynamicSharedMemorySize int) (uint32, error)
 	// KernelGetSuggestedLocalWorkSizeWithArgs is urKernelGetSuggestedLocalWorkSizeWithArgs. Optional: args.
 	//

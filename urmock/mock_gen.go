@@ -2634,8 +2634,8 @@ func (m *Mock) ProgramRelease(program ur.Program) (err error) {
 
 // ProgramGetFunctionPointer is urProgramGetFunctionPointer.
 //
-// The simulator gives no function an address, so the call always fails. For a kernel of the
-// program the error is [ur.ErrFunctionAddressNotAvailable].
+// The simulator gives the address of a function that SPIR-V calls through pointers. For a
+// kernel of the program the error is [ur.ErrFunctionAddressNotAvailable].
 func (m *Mock) ProgramGetFunctionPointer(device ur.Device, program ur.Program, functionName string) (functionPointer ur.Ptr, err error) {
 	if callbacks.Bypass(&m.On.ProgramGetFunctionPointer.Point) {
 		functionPointer, err = m.backend.ProgramGetFunctionPointer(device, program, functionName)
@@ -3171,8 +3171,8 @@ func (m *Mock) KernelSetSpecializationConstants(kernel ur.Kernel, specConstants 
 
 // KernelSuggestMaxCooperativeGroupCount is urKernelSuggestMaxCooperativeGroupCount.
 //
-// The simulator always answers one. A device without cooperative launches gives
-// [ur.ErrUnsupportedFeature].
+// The simulator answers how many such work-groups the device holds at once. A device without
+// cooperative launches gives [ur.ErrUnsupportedFeature].
 func (m *Mock) KernelSuggestMaxCooperativeGroupCount(kernel ur.Kernel, device ur.Device, localWorkSize []int, dynamicSharedMemorySize int) (groupCount uint32, err error) {
 	if callbacks.Bypass(&m.On.KernelSuggestMaxCooperativeGroupCount.Point) {
 		groupCount, err = m.backend.KernelSuggestMaxCooperativeGroupCount(kernel, device, localWorkSize, dynamicSharedMemorySize)

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/urmock/urmock/internal/compute/ir"
@@ -42,13 +41,6 @@ func mayLeadToHost(root *ir.Value, l *launch.Launch) bool {
 		block = l.Space.Find(address)
 	}
 	return block == nil || block.Kind() != memory.Device
-}
-
-// wordAt returns the eight bytes at an offset, or as many as there are.
-func wordAt(bytes []byte, offset int) uint64 {
-	var word [8]byte
-	copy(word[:], bytes[offset:])
-	return binary.LittleEndian.Uint64(word[:])
 }
 
 // noteConduct adds what a block does to the kernel's conduct.

@@ -210,8 +210,13 @@ func (r *run) argument(index, offset int) uint64 {
 	case launch.Sampler:
 		return ir.PackSampler(arg.Sampler)
 	}
+	return wordAt(arg.Bytes, offset)
+}
+
+// wordAt returns the eight bytes at an offset, or as many as there are.
+func wordAt(bytes []byte, offset int) uint64 {
 	var word [8]byte
-	copy(word[:], arg.Bytes[offset:])
+	copy(word[:], bytes[offset:])
 	return binary.LittleEndian.Uint64(word[:])
 }
 

@@ -28,7 +28,7 @@ type Kernel interface {
 
 // Predictable is a [Kernel] that can tell what a launch would do, other than compute.
 type Predictable interface {
-	// Conduct needs only the sizes of the launch.
+	// Conduct needs only the sizes, the arguments and the space of the launch.
 	Conduct(l *Launch) Conduct
 }
 
