@@ -22,7 +22,7 @@ var (
 // libraryFolders are the folders of the module that users import, directly or not. Its
 // examples and commands are programs like any other.
 var libraryFolders = []string{
-	"callbacks", "dummy", "finding", "fronts", "handles", "include", "internal", "itt", "kernel", "kernelinterop",
+	"callbacks", "coverage", "dummy", "finding", "fronts", "handles", "include", "internal", "itt", "kernel", "kernelinterop",
 	"native", "profile", "replay", "scenario", "sim", "testutil", "trace", "ur", "urmock",
 }
 

@@ -92,7 +92,7 @@ func TestEveryAspectWorks(t *testing.T) {
 	eachKindOfDevice(t, func(t *testing.T, only []string) {
 		said := byVerb(succeed(t, urmockRun(t, append(only, "--leaks=all", binary)...)).stdout)
 		assert.Empty(t, said["fails"])
-		// The runtime gives this by back end, and asks no device.
+		// The runtime gives this by back end, and asks no device. TestVirtualFunctionsAndRecursion uses it.
 		said["has"] = slices.DeleteFunc(said["has"], func(name string) bool { return name == "ext_oneapi_virtual_functions" })
 		assert.NotEmpty(t, said["has"])
 		assert.ElementsMatch(t, said["has"], said["uses"], "aspects.cpp must use all that a device has")
