@@ -59,7 +59,7 @@ func look(helpers []int) (switches map[string]string, stuck bool) {
 		if slices.Contains(helpers, id) {
 			continue
 		}
-		call, blocked := blockedIn(folder)
+		call, blocked := soonBlockedIn(folder)
 		switch {
 		case !blocked:
 			return nil, false
@@ -78,6 +78,20 @@ type systemCall struct {
 	number int
 	args   [6]uintptr
 	pc     uintptr
+}
+
+// soonBlockedIn is [blockedIn], but gives a running thread a moment to block. Looking wakes the Go
+// runtime's own threads, and on a busy machine they then wait for a core nearly every time.
+func soonBlockedIn(folder string) (call systemCall, blocked bool) {
+	const tries = 40
+	for range tries {
+		call, blocked = blockedIn(folder)
+		if blocked {
+			break
+		}
+		time.Sleep(interval / 4)
+	}
+	return call, blocked
 }
 
 // blockedIn returns the system call of the thread that a folder describes, unless it is running.

@@ -119,7 +119,7 @@ static void kernels(int *results, int *inputs) {
 		seen = results[7]; // result
 	} else if (is("spinner")) {
 		// Its volatile access and its loop are on device memory, so they signal nothing to the host.
-		cl_kernel kernel = kernel_of("kernel void k(global int *out, volatile global int *lock) { while (atomic_cmpxchg(lock, 0, 1)) {} out[7] = *lock; }", "k");
+		cl_kernel kernel = kernel_of("kernel void k(global int *out, volatile global int *lock) { while (*lock) {} out[7] = 1; }", "k");
 		cl_mem lock = counting(1);
 		MUST(clSetKernelArgSVMPointer(kernel, 0, results));
 		MUST(clSetKernelArg(kernel, 1, sizeof lock, &lock));
