@@ -3,6 +3,7 @@ package runtimes
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/urmock/urmock/internal/compute/spirv"
@@ -12,8 +13,9 @@ import (
 const imageSections = "__CLANG_OFFLOAD_BUNDLE__sycl-"
 
 // ImagesIn returns the SPIR-V modules that DPC++ has put into a program or a library. It leaves
-// out whatever it cannot read, such as images that are compressed.
-func ImagesIn(path string) (modules []*spirv.Module) {
+// out whatever it cannot read, such as images that are compressed, and those whose
+// [spirv.Checksum] is in except.
+func ImagesIn(path string, except ...uint64) (modules []*spirv.Module) {
 	file, err := elf.Open(path)
 	if err != nil {
 		return nil
@@ -26,8 +28,10 @@ func ImagesIn(path string) (modules []*spirv.Module) {
 		data, _ := section.Data()
 		for len(data) > 0 {
 			size := moduleSize(data)
-			if module, err := spirv.Parse(data[:size]); err == nil {
-				modules = append(modules, module)
+			if !slices.Contains(except, spirv.Checksum(data[:size])) {
+				if module, err := spirv.Parse(data[:size]); err == nil {
+					modules = append(modules, module)
+				}
 			}
 			for data = data[max(size, 1):]; len(data) > 0 && !spirv.HasMagic(data); {
 				data = data[1:]

@@ -1,9 +1,7 @@
 package spirv
 
 import (
-	"encoding/binary"
 	"fmt"
-	"hash/fnv"
 	"slices"
 )
 
@@ -65,23 +63,16 @@ func (r *reader) addAddressable() {
 		name, _, linked := r.linkage(id)
 		if !linked {
 			if contents == 0 {
-				words, _ := binary.Append(nil, binary.LittleEndian, r.words) // The type has a fixed size.
-				contents = hashOf(words)
+				contents = checksumOf(r.words)
 			}
 			name = fmt.Sprint(contents, id)
 		}
 		const alignment = 16 // C++ takes an odd pointer to a member for a place in a virtual table.
-		r.addressable.addresses[f] = codeAddresses | hashOf([]byte(name))&^(alignment-1)
+		r.addressable.addresses[f] = codeAddresses | Checksum([]byte(name))&^(alignment-1)
 		if len(f.Blocks) > 0 || f.err != nil {
 			r.addressable.defined = append(r.addressable.defined, f)
 		}
 	}
-}
-
-func hashOf(data []byte) uint64 {
-	hash := fnv.New64a()
-	_, _ = hash.Write(data)
-	return hash.Sum64()
 }
 
 // AddressOf returns the value of a pointer to a function of v's module, or 0 if none is ever made.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/urmock/urmock/coverage"
@@ -65,14 +64,18 @@ func (b *Book) enter(sheet *Sheet) int64 {
 		return 0
 	}
 	text, _ := json.Marshal(sheet) // Strings and numbers always encode.
-	counters := make([]byte, 8*sheet.Counters)
-	entry := slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, counters)
-	b.write(entry, b.end)
-	b.end += int64(len(entry))
-	return b.end - int64(len(counters))
+	counters := b.end + 8 + int64(len(text))
+	// The length comes last, so that the page is either whole or absent.
+	b.write(append(text, make([]byte, 8*sheet.Counters)...), b.end+8)
+	b.write(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), b.end)
+	b.end = counters + 8*int64(sheet.Counters)
+	return counters
 }
 
 func (b *Book) write(data []byte, at int64) {
+	if b.Ledger == nil {
+		return
+	}
 	if _, err := b.Ledger.WriteAt(data, at); err != nil {
 		b.Ledger = nil
 		b.Fail(err)
@@ -108,25 +111,28 @@ func (b *Book) Profile() *coverage.Profile {
 	return all
 }
 
-// ReadLedger returns the counts in a [Book.Ledger] of this same release. It leaves out a last
-// page that the process was still writing when it ended, in which nothing has been counted.
-func ReadLedger(data []byte) (*coverage.Profile, error) {
-	all := new(coverage.Profile)
-	for len(data) >= 8 && binary.LittleEndian.Uint64(data) <= uint64(len(data)-8) {
-		end := 8 + binary.LittleEndian.Uint64(data)
+// ReadLedger returns the counts in a [Book.Ledger] of this same release, and the
+// [spirv.Module.Checksums] of the modules that they are about.
+func ReadLedger(data []byte) (all *coverage.Profile, modules []uint64, err error) {
+	all = new(coverage.Profile)
+	next := func() (n uint64) {
+		if len(data) >= 8 {
+			n, data = binary.LittleEndian.Uint64(data), data[8:]
+		}
+		return n
+	}
+	for length := next(); length > 0; length = next() {
 		var sheet Sheet
-		if err := json.Unmarshal(data[8:end], &sheet); err != nil {
-			return nil, err
+		if err := json.Unmarshal(data[:min(length, uint64(len(data)))], &sheet); err != nil {
+			return nil, nil, err
 		}
-		data = data[end:]
-		if len(data) < 8*sheet.Counters {
-			break
-		}
+		data = data[length:]
 		counters := make([]uint64, sheet.Counters)
 		for i := range counters {
-			counters[i], data = binary.LittleEndian.Uint64(data), data[8:]
+			counters[i] = next()
 		}
 		all.Merge(sheet.profile(counters))
+		modules = append(modules, sheet.Checksums...)
 	}
-	return all, nil
+	return all, modules, nil
 }

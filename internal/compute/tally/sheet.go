@@ -50,10 +50,11 @@ type Sheet struct {
 	Counters int
 	// Kernel is the name of the kernel that is counted.
 	Kernel string `json:",omitzero"`
-	// Built has a module's kernels.
-	Built []builtKernel `json:",omitzero"`
-	Files []source
-	Lines []*line
+	// Checksums identifies a module, and Built has its kernels.
+	Checksums []uint64      `json:",omitzero"`
+	Built     []builtKernel `json:",omitzero"`
+	Files     []source
+	Lines     []*line
 	// Unplaced is the work that has no line.
 	Unplaced []term `json:",omitzero"`
 }

@@ -36,11 +36,12 @@ func (l *launch) closeLedger(p *Process) error {
 	if err != nil {
 		return err
 	}
-	counts, err := tally.ReadLedger(data)
+	counts, built, err := tally.ReadLedger(data)
 	if err != nil {
 		return fmt.Errorf("the coverage of %v: %w", p, err)
 	}
 	l.Coverage.Add(counts)
+	p.built = built
 	return nil
 }
 
@@ -51,13 +52,14 @@ func (l *launch) coverUnloadedKernels() {
 		return
 	}
 	var files []string
+	var built []uint64
 	for _, p := range l.verdict.Processes {
-		files = append(append(files, p.Program), p.loaded...)
+		files, built = append(append(files, p.Program), p.loaded...), append(built, p.built...)
 	}
 	slices.Sort(files)
 	var book tally.Book
 	for _, file := range slices.Compact(files) {
-		for _, module := range runtimes.ImagesIn(file) {
+		for _, module := range runtimes.ImagesIn(file, built...) {
 			book.AddModule(module)
 		}
 	}

@@ -53,6 +53,8 @@ type Process struct {
 	// ledger is nil unless its kernels are counted, and loaded then has its libraries.
 	ledger *os.File
 	loaded []string
+	// built has the checksums of the modules in the ledger.
+	built []uint64
 	// findings has the place in the verdict of each finding that the process sent,
 	// or -1 for one that was dropped.
 	findings  []int
