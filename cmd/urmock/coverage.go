@@ -28,22 +28,8 @@ func (f *coverageFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.counts, "counts", "", "write the instructions, bytes and barriers of each kernel and line to a `file`, or - to print them")
 }
 
-// recorder returns a new recorder, or nil if neither a flag nor a page needs one.
-func (f *coverageFlags) recorder(html *htmlFlag) *coverage.Recorder {
-	if *f == (coverageFlags{}) && !html.isWanted() {
-		return nil
-	}
-	return new(coverage.Recorder)
-}
-
-// finish writes what the flags ask for, once a command has ended with result, and returns how
-// the command is to end now. The name of a file may be a pattern for the program's.
-func (f *coverageFlags) finish(cmd *cobra.Command, recorder *coverage.Recorder, program string, result error) error {
-	_, hasVerdict := errors.AsType[exitStatus](result)
-	if recorder == nil || result != nil && !hasVerdict {
-		return result
-	}
-	profile := recorder.Profile()
+// finish is the part of [inspection.conclude] that is for these flags.
+func (f *coverageFlags) finish(cmd *cobra.Command, profile *coverage.Profile, program string, result error) error {
 	var err error
 	switch f.counts {
 	case "":

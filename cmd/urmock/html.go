@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -29,17 +28,12 @@ func (f *htmlFlag) define(flags *pflag.FlagSet) {
 
 func (f *htmlFlag) isWanted() bool { return f.file != "" }
 
-// finish writes the page, once a command has ended with result, and returns how the command is to
-// end now. A command that came to no verdict leaves no page.
-func (f *htmlFlag) finish(counts *coverage.Recorder, program string, result error) error {
-	_, hasVerdict := errors.AsType[exitStatus](result)
-	if !f.isWanted() || result != nil && !hasVerdict {
-		return result
-	}
-	if hasVerdict && !slices.ContainsFunc(f.page.Results, func(r page.Result) bool { return r.Outcome == page.Failed }) {
+// finish is the part of [inspection.conclude] that writes the page.
+func (f *htmlFlag) finish(profile *coverage.Profile, program string, result error) error {
+	if result != nil && !slices.ContainsFunc(f.page.Results, func(r page.Result) bool { return r.Outcome == page.Failed }) {
 		f.page.Failure = "Coverage is below the minimum"
 	}
-	f.page.Coverage = counts.Profile()
+	f.page.Coverage = profile
 	return cmp.Or(f.page.WriteFile(fileOfRun(f.file, program)), result)
 }
 

@@ -23,14 +23,14 @@ import (
 
 // kernelJob is one run of "urmock kernel".
 type kernelJob struct {
+	inspection
+
 	path         string
 	buildOptions string
 	debug        bool
 	// stepBudget is zero unless it was given.
 	stepBudget uint64
 	dumps      []string
-	coverage   coverageFlags
-	html       htmlFlag
 	// book is nil unless the launch is counted.
 	book *tally.Book
 
@@ -62,12 +62,12 @@ the same. See docs/capture.md.`,
 			if canShowLaunches() && !job.debug {
 				job.meter = launch.NewMeter(new(launchLine))
 			}
-			recorder := job.coverage.recorder(&job.html)
+			recorder := job.recorder()
 			if recorder != nil {
 				job.book = new(tally.Book)
 				friend.Of(recorder).Follow(job.book.Profile)
 			}
-			return job.html.finish(recorder, job.path, job.coverage.finish(cmd, recorder, job.path, job.run(cmd.Context())))
+			return job.conclude(cmd, recorder, job.path, job.run(cmd.Context()))
 		},
 	}
 	command.Flags().StringVar(&job.buildOptions, "build-options", "", "clang's `options` for OpenCL C, such as '-O2 -DN=4'")
@@ -78,11 +78,6 @@ the same. See docs/capture.md.`,
 	defineDebug(command.Flags(), &job.debug)
 	job.coverage.define(command.Flags())
 	return command
-}
-
-// keep returns an error if the job would write over an input.
-func (j *kernelJob) keep(input string) error {
-	return keepInput(input, j.html.file, j.coverage.file, j.coverage.counts)
 }
 
 func (j *kernelJob) run(ctx context.Context) error {

@@ -45,9 +45,10 @@ func (j *kernelJob) replay(file io.Reader) error {
 			f.Notes[i].Stack = symbols.Shown(f.Notes[i].Stack)
 		}
 	}
-	j.html.addLaunch(j.path, verdict.Findings, len(verdict.Differences) > 0, describeReplay(r.Header, verdict))
+	remark := describeReplay(r.Header, verdict)
+	j.html.addLaunch(j.path, verdict.Findings, len(verdict.Differences) > 0, remark)
 	status := reportFindings(j.stderr, verdict.Findings)
-	if _, err := fmt.Fprintln(j.stderr, "urmock kernel:", describeReplay(r.Header, verdict)); err != nil {
+	if _, err := fmt.Fprintln(j.stderr, "urmock kernel:", remark); err != nil {
 		return err
 	}
 	if status == nil && len(verdict.Differences) > 0 {

@@ -27,6 +27,8 @@ import (
 
 // runFlags are the flags of "urmock run". Those that need no parsing are in config.
 type runFlags struct {
+	inspection
+
 	config                    launcher.Config
 	profile, schedule, leaks  string
 	faults, levels, ruleFiles []string
@@ -35,9 +37,7 @@ type runFlags struct {
 	gpu                       int
 	debug                     bool
 	sweep                     sweepFlags
-	coverage                  coverageFlags
 	capture                   captureFlags
-	html                      htmlFlag
 }
 
 func newRunCommand() *cobra.Command {
@@ -111,16 +111,16 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		return err
 	}
-	if err := keepInput(program, f.report, f.junit, f.config.Trace, f.html.file, f.coverage.file, f.coverage.counts); err != nil {
+	if err := f.keep(program, f.report, f.junit, f.config.Trace); err != nil {
 		return err
 	}
 	f.config.Library, err = launcher.FindLibrary(cmd.Context(), remarks{cmd})
 	if err != nil {
 		return err
 	}
-	f.config.Coverage = f.coverage.recorder(&f.html)
+	f.config.Coverage = f.recorder()
 	return f.html.tracing(&f.config, func() error {
-		return f.html.finish(f.config.Coverage, args[0], f.coverage.finish(cmd, f.config.Coverage, args[0], f.launch(cmd, args)))
+		return f.conclude(cmd, f.config.Coverage, args[0], f.launch(cmd, args))
 	})
 }
 

@@ -32,13 +32,12 @@ func (f *captureFlags) around(cmd *cobra.Command, config *launcher.Config, run f
 		return err
 	}
 	done, missing := c.Close()
-	_, ran := errors.AsType[exitStatus](err)
 	switch {
 	case missing == nil:
 		remarks{cmd}.onCapture(done)
 	case err == nil:
 		return missing
-	case ran:
+	case isVerdict(err):
 		cmd.PrintErrf("%s: %v\n", cmd.CommandPath(), missing)
 	}
 	return err

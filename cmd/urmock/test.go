@@ -20,12 +20,12 @@ import (
 )
 
 type testFlags struct {
+	inspection
+
 	options              scenario.Options
 	filter, shard, junit string
 	parallel             int
 	verbose              bool
-	coverage             coverageFlags
-	html                 htmlFlag
 }
 
 func newTestCommand() *cobra.Command {
@@ -63,14 +63,14 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	for _, s := range scenarios {
-		if err := keepInput(s.Path, f.junit, f.html.file, f.coverage.file, f.coverage.counts); err != nil {
+		if err := f.keep(s.Path, f.junit); err != nil {
 			return err
 		}
 	}
-	recorder := f.coverage.recorder(&f.html)
+	recorder := f.recorder()
 	f.options.Mock = append(f.options.Mock, urmock.WithCoverage(recorder))
 	f.html.expectScenarios(paths, scenarios)
-	return f.html.finish(recorder, paths[0], f.coverage.finish(cmd, recorder, paths[0], f.runAll(cmd, scenarios)))
+	return f.conclude(cmd, recorder, paths[0], f.runAll(cmd, scenarios))
 }
 
 // runAll runs the scenarios, and reports each as it ends.
