@@ -19,11 +19,7 @@ func (l *launch) openLedger(p *Process) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return ledgerPath(p.ledger), os.Remove(p.ledger.Name())
-}
-
-func ledgerPath(ledger *os.File) string {
-	return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), ledger.Fd())
+	return descriptorPath(p.ledger), os.Remove(p.ledger.Name())
 }
 
 // closeLedger takes the counts of a process that has ended.
@@ -32,7 +28,7 @@ func (l *launch) closeLedger(p *Process) error {
 		return nil
 	}
 	defer p.ledger.Close() //nolint:errcheck // It is only read.
-	data, err := os.ReadFile(ledgerPath(p.ledger))
+	data, err := os.ReadFile(descriptorPath(p.ledger))
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (l *launch) offerScout() (withdraw func()) {
 	if err != nil {
 		return func() {}
 	}
-	l.scout = fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), scout.Fd())
+	l.scout = descriptorPath(scout)
 	return func() { _ = scout.Close() }
 }
 

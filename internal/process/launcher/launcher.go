@@ -144,7 +144,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 			return nil, err
 		}
 		defer folder.Close() //nolint:errcheck // It is not even read.
-		l.loadAs = fmt.Sprintf("/proc/%d/fd/%d/%s", os.Getpid(), folder.Fd(), filepath.Base(l.Library))
+		l.loadAs = descriptorPath(folder) + "/" + filepath.Base(l.Library)
 	}
 	links, removeLinks, err := standIns(l.Library)
 	defer removeLinks()
@@ -201,6 +201,11 @@ func Run(ctx context.Context, cmd *exec.Cmd, config Config) (*Verdict, error) {
 	}
 	l.coverUnloadedKernels()
 	return l.conclude(cmd.ProcessState), nil
+}
+
+// descriptorPath returns the path at which another process can open a file that this one has open.
+func descriptorPath(file *os.File) string {
+	return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd())
 }
 
 func newLaunch(config Config, command []string) (*launch, error) {
