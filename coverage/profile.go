@@ -17,7 +17,7 @@ package coverage
 // Profile holds the counts of any number of launches. The zero value is empty.
 type Profile struct {
 	// Files has the sources of all kernels that were built, by path. SYCL's headers and the
-	// system's are left out.
+	// C++ library's are left out.
 	Files map[string]*File
 	// Kernels has the kernels that were built, by the names that findings give them.
 	Kernels map[string]*Kernel

@@ -45,7 +45,10 @@ func (b *Book) AddModule(module *spirv.Module) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.settled.Merge(sheet.profile(nil))
-	b.enter(sheet)
+	if b.Ledger != nil {
+		sheet.Checksums = module.Checksums()
+		b.enter(sheet)
+	}
 }
 
 // AddKernel returns the page for a kernel that was lowered with probes and has been legalized.

@@ -142,7 +142,6 @@ func (x *index) survey(f *spirv.Function) {
 // ofModule returns the sheet that lists a module's lines, branches and kernels.
 func ofModule(module *spirv.Module) *Sheet {
 	x := newIndex()
-	x.sheet.Checksums = module.Checksums()
 	for _, f := range module.Functions {
 		x.survey(f)
 		for _, b := range f.Blocks {
