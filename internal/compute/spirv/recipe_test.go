@@ -1,7 +1,6 @@
 package spirv_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,15 +15,7 @@ import (
 
 func TestAKernelThatIsBuiltAgainRunsOnlyTheInitializersThatHadNotRun(t *testing.T) {
 	t.Parallel()
-	var b builder
-	global := b.variable(spirv.StorageClassCrossWorkgroup, u32, one)
-	b.do(spirv.OpStore, global, b.emit(spirv.OpIAdd, u32, b.emit(spirv.OpLoad, u32, global), one))
-	constructor := b.id()
-	b.code, b.body = slices.Concat(
-		op(spirv.OpEntryPoint, uint32(spirv.ExecutionModelKernel), constructor, 'c'), mode(constructor, spirv.ExecutionModeInitializer),
-		function(constructor, op(spirv.OpLabel, b.id()), b.body, op(spirv.OpReturn)),
-	), nil
-	b.do(spirv.OpStore, data, b.emit(spirv.OpLoad, u32, global))
+	b := withInitializer()
 
 	module, err := spirv.Input{Binary: b.assemble()}.Load()
 	require.NoError(t, err)

@@ -77,8 +77,9 @@ func TestTheProgramsOwnMissingFunctionFailsTheBuild(t *testing.T) {
 	}
 }
 
-func TestAnInitializerRunsFirst(t *testing.T) {
-	t.Parallel()
+// withInitializer returns a kernel that stores a variable, which starts as 1 and to which an
+// initializer adds 1.
+func withInitializer() *builder {
 	var b builder
 	global := b.variable(spirv.StorageClassCrossWorkgroup, u32, one)
 	b.do(spirv.OpStore, global, b.emit(spirv.OpIAdd, u32, b.emit(spirv.OpLoad, u32, global), one))
@@ -88,6 +89,12 @@ func TestAnInitializerRunsFirst(t *testing.T) {
 		function(constructor, op(spirv.OpLabel, b.id()), b.body, op(spirv.OpReturn)),
 	), nil
 	b.do(spirv.OpStore, data, b.emit(spirv.OpLoad, u32, global))
+	return &b
+}
+
+func TestAnInitializerRunsFirst(t *testing.T) {
+	t.Parallel()
+	b := withInitializer()
 	result, err := b.run()
 	require.NoError(t, err)
 	assert.Equal(t, uint64(2), result[0])
