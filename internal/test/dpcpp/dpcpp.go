@@ -33,7 +33,10 @@ func Compile(t testing.TB, source, flags string) string {
 	require.NoError(t, err)
 	cache, err := os.UserCacheDir()
 	require.NoError(t, err)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", dpcpp, flags, text))
+	// Debug information names the source by its full path, so checkouts cannot share a binary.
+	path, err := filepath.Abs(source)
+	require.NoError(t, err)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", dpcpp, flags, path, text))
 	folder := filepath.Join(cache, "urmock", "sycl", fmt.Sprintf("%x", sum[:8]))
 	binary := filepath.Join(folder, strings.TrimSuffix(filepath.Base(source), ".cpp"))
 	if _, err := os.Stat(binary); err == nil {
