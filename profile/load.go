@@ -9,8 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 // The limits on a file, far above any real machine.
@@ -39,8 +38,7 @@ func Load(nameOrPath string) (*Profile, error) {
 // Read reads a profile in YAML, or the output of "clinfo --json". Its errors start
 // with name and, where there is one, the line at fault.
 func Read(name string, r io.Reader) (*Profile, error) {
-	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(text, maxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(plaintext.NewReader(r), maxFileSize+1))
 	var p *Profile
 	switch {
 	case err != nil:
