@@ -96,10 +96,10 @@ func ReadFile(name string) (*Profile, error) {
 
 func read(name string, text io.Reader) (*Profile, error) {
 	r := reader{folder: filepath.Dir(name), profile: Profile{Files: map[string]*File{}}}
-	lines := bufio.NewScanner(plaintext.NewReader(text))
-	lines.Buffer(nil, maxRecordBytes)
+	lines := plaintext.NewScanner(plaintext.NewReader(text), maxRecordBytes)
 	number := 1
 	for ; lines.Scan(); number++ {
+		// Files that have been joined with cat may each have had a byte order mark.
 		if err := r.take(strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}

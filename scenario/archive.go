@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/lazy"
 )
 
@@ -33,30 +33,8 @@ type archive struct {
 	usesCRLF bool
 }
 
-// readUpTo reads a file of at most limit bytes.
-func readUpTo(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	var content bytes.Buffer
-	if info.Size() <= limit {
-		content.Grow(int(info.Size()) + bytes.MinRead)
-		_, err = content.ReadFrom(io.LimitReader(file, limit+1)) // A pipe has no size.
-	}
-	if max(info.Size(), int64(content.Len())) > limit {
-		return nil, fmt.Errorf("the file may have up to %d MiB", limit>>20)
-	}
-	return content.Bytes(), err
-}
-
 func openArchive(path string) (*archive, error) {
-	saved, err := readUpTo(path, maxArchive)
+	saved, err := fileio.Read(path, maxArchive)
 	if err != nil {
 		return nil, err
 	}

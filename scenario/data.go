@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/internal/compute/clc"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
@@ -129,7 +130,7 @@ func (s *script) path(name string) string {
 // text archive hold kernels.
 func (s *script) load(name string) ([]byte, error) {
 	path := s.path(name)
-	content, err := readUpTo(path, maxData)
+	content, err := fileio.Read(path, maxData)
 	if err != nil {
 		return nil, fmt.Errorf("@%s: %w", name, err)
 	}

@@ -23,7 +23,7 @@ func TestEachLimitFromBothSides(t *testing.T) {
 		script func(n int) string
 		want   string
 	}{
-		{64 << 20, func(n int) string { return "mark" + strings.Repeat(" ", n-len("mark")) }, "up to 64 MiB"},
+		{64 << 20, func(n int) string { return "mark" + strings.Repeat(" ", n-len("mark")) }, "over the limit of 67108864 bytes"},
 		{1000, func(n int) (script string) {
 			for i := range n {
 				script += fmt.Sprintf("\n-- %d --", i)
@@ -39,7 +39,7 @@ func TestEachLimitFromBothSides(t *testing.T) {
 		assert.Contains(t, run(t, scenario.Options{}, test.script(test.limit+1)).Message, test.want)
 	}
 	require.NoError(t, os.Truncate(sparse, 256<<20+1))
-	assert.Contains(t, run(t, scenario.Options{}, fmt.Sprintf("host h '@%s'", sparse)).Message, "up to 256 MiB")
+	assert.Contains(t, run(t, scenario.Options{}, fmt.Sprintf("host h '@%s'", sparse)).Message, "over the limit of 268435456 bytes")
 }
 
 // rounds is a script that fills, checks and counts, in five lines for each round.

@@ -2,13 +2,12 @@ package testutil
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/urmock/urmock/internal/support/fileio"
+	"github.com/urmock/urmock/internal/support/plaintext"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -30,7 +29,7 @@ func (a Assertions) Golden(path string, functions ...ur.Function) bool {
 	case err == nil && want == string(log):
 		return true
 	case flagValue(updateFlag) == "true" || flagValue("update") == "true":
-		err = writeGolden(path, log)
+		err = fileio.Write(path, log)
 		return err == nil || a.fail("Cannot update the golden log: %v.", err)
 	case err != nil:
 		return a.fail("Cannot read the golden log: %v.\n%s", err, remedy)
@@ -43,20 +42,12 @@ func readGolden(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	var clean strings.Builder
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for _, line := range plaintext.Lines(data) {
 		line = strings.TrimSpace(line)
 		if line != "" {
 			clean.WriteString(line + "\n")
 		}
 	}
-	return clean.String(), err
-}
-
-func writeGolden(path string, log []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, log, 0o666)
+	return clean.String(), nil
 }

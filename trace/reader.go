@@ -12,9 +12,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/urmock/urmock/internal/support/plaintext"
 	"github.com/urmock/urmock/internal/support/tracefile"
 	"github.com/urmock/urmock/ur"
 )
@@ -77,7 +76,7 @@ type Reader struct {
 
 // NewReader returns a reader whose errors start with name and the line at fault.
 func NewReader(name string, in io.Reader) *Reader {
-	r := &Reader{name: name, lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
+	r := &Reader{name: name, lines: bufio.NewScanner(plaintext.NewReader(in))}
 	r.parser.fields = map[ur.Function][]string{}
 	r.lines.Buffer(make([]byte, 64<<10), maxLine)
 	r.lines.Split(r.split)

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/urmock/urmock/coverage"
+	"github.com/urmock/urmock/internal/support/fileio"
 )
 
 // coverageFlags are those with which "run", "kernel" and "test" count what kernels do.
@@ -36,7 +37,7 @@ func (f *coverageFlags) finish(cmd *cobra.Command, profile *coverage.Profile, pr
 	case "-":
 		err = profile.WriteCounts(cmd.OutOrStdout())
 	default:
-		err = writeReport(fileOfRun(f.counts, program), profile.WriteCounts)
+		err = fileio.Create(fileOfRun(f.counts, program), profile.WriteCounts)
 	}
 	if f.file != "" {
 		err = errors.Join(err, profile.WriteFile(fileOfRun(f.file, program)))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/internal/page"
 	"github.com/urmock/urmock/internal/process/launcher"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/trace"
 )
 
@@ -73,7 +74,7 @@ func (c *traceChoice) readPage(cmd *cobra.Command, reportFile string, files []st
 		}
 		return page.Page{Title: strings.Join(files, ", "), Results: []page.Result{result}}, nil
 	}
-	text, err := readAtMost(reportFile, maxReportSize)
+	text, err := fileio.Read(reportFile, maxReportSize)
 	if err != nil {
 		return page.Page{}, err
 	}

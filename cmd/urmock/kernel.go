@@ -17,6 +17,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/compute/tally"
 	"github.com/urmock/urmock/internal/device/launch"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/internal/support/smallheap"
 )
@@ -84,15 +85,13 @@ func (j *kernelJob) run(ctx context.Context) error {
 	if err := j.keep(j.path); err != nil {
 		return err
 	}
-	file, err := openInput(j.path)
+	file, err := fileio.Open(j.path)
 	if err != nil {
 		return err
 	}
-	defer file.Close()                       //nolint:errcheck // it was only read
+	defer file.Close()
 	start, _ := file.Peek(capture.SniffSize) // The file may be shorter, and any other error comes again.
 	switch {
-	case capture.Recognize(start) && file.size > capture.MaxFileSize:
-		return file.overLimit(capture.MaxFileSize)
 	case capture.Recognize(start):
 		return j.replay(file)
 	case len(j.dumps) > 0:
@@ -102,8 +101,8 @@ func (j *kernelJob) run(ctx context.Context) error {
 }
 
 // runDescribed runs a launch file in Oclgrind's format.
-func (j *kernelJob) runDescribed(ctx context.Context, from *input) error {
-	text, err := from.readAtMost(simfile.MaxFileSize)
+func (j *kernelJob) runDescribed(ctx context.Context, from *fileio.Input) error {
+	text, err := from.ReadAll(simfile.MaxFileSize)
 	if err != nil {
 		return err
 	}
@@ -140,7 +139,7 @@ func (j *kernelJob) loadProgram(ctx context.Context, path string) (*spirv.Module
 	if err := j.keep(path); err != nil {
 		return nil, err
 	}
-	program, err := readAtMost(path, spirv.MaxModuleSize)
+	program, err := fileio.Read(path, spirv.MaxModuleSize)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -13,13 +12,17 @@ import (
 	"github.com/urmock/urmock/internal/compute/simfile"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/process/symbols"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/suggest"
 )
 
 // replay runs a launch that "urmock run --capture" has saved, and compares the two.
-func (j *kernelJob) replay(file io.Reader) error {
+func (j *kernelJob) replay(file *fileio.Input) error {
 	if j.buildOptions != "" {
 		return fmt.Errorf("%s holds a program that is compiled already, so --build-options cannot apply", j.path)
+	}
+	if err := file.CheckSize(capture.MaxFileSize); err != nil {
+		return err
 	}
 	r, err := capture.Read(j.path, file)
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/urmock/urmock/internal/process/launcher"
 	"github.com/urmock/urmock/internal/process/suppress"
 	"github.com/urmock/urmock/internal/report/junit"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/suggest"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/sim"
@@ -173,7 +174,7 @@ func (f *runFlags) writeJUnit(program string, cases func() []junit.Case) error {
 	if f.junit == "" {
 		return nil
 	}
-	return writeReport(fileOfRun(f.junit, program), func(w io.Writer) error { return junit.Write(w, cases()) })
+	return fileio.Create(fileOfRun(f.junit, program), func(w io.Writer) error { return junit.Write(w, cases()) })
 }
 
 // finish writes the suppressions that were asked for, and ends with err or else status.

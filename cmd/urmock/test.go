@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/urmock/urmock/internal/call/sweep"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/scenario"
 	"github.com/urmock/urmock/urmock"
 )
@@ -172,5 +173,5 @@ func (f *testFlags) writeJUnit(results []scenario.Result) error {
 	if f.junit == "" {
 		return nil
 	}
-	return writeReport(f.junit, func(w io.Writer) error { return scenario.WriteJUnit(w, results) })
+	return fileio.Create(f.junit, func(w io.Writer) error { return scenario.WriteJUnit(w, results) })
 }

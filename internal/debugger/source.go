@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urmock/urmock/internal/debugger/debuginfo"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
@@ -25,17 +25,14 @@ func (s *Session) linesOf(file string) ([]string, error) {
 	if lines, known := s.sources[file]; known {
 		return lines, nil
 	}
-	text, carried := s.source.Text(file)
-	if !carried {
-		// A module may name any file, and reading a pipe or a device could block for ever.
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSource {
-			return nil, cmp.Or(err, fmt.Errorf("%s is not an ordinary file of up to %d bytes", file, maxSource))
-		}
-		data, err := os.ReadFile(file)
+	carried, isCarried := s.source.Text(file)
+	text := []byte(carried)
+	if !isCarried {
+		var err error
+		text, err = fileio.ReadRegular(file, maxSource)
 		if err != nil {
 			return nil, err
 		}
-		text = string(data)
 	}
 	s.sources[file] = plaintext.Lines(text)
 	return s.sources[file], nil

@@ -7,14 +7,12 @@ package page
 
 import (
 	"bufio"
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/urmock/urmock/coverage"
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/trace"
 )
 
@@ -106,14 +104,7 @@ func (p *Page) WriteFile(name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	file, err := os.Create(name)
-	if err != nil {
-		return err
-	}
-	return errors.Join(v.write(file), file.Close())
+	return fileio.Create(name, v.write)
 }
 
 func (v *view) write(w io.Writer) error {

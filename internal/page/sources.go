@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/urmock/urmock/coverage"
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
@@ -26,7 +27,7 @@ func newSources(profile *coverage.Profile) *sources {
 	if profile != nil {
 		for path, file := range profile.Files {
 			if file.Text != "" {
-				s.read[path] = splitLines(file.Text)
+				s.read[path] = splitLines([]byte(file.Text))
 			}
 		}
 	}
@@ -54,24 +55,15 @@ func (s *sources) shortName(path string) string {
 func (s *sources) lines(path string) []string {
 	lines, known := s.read[path]
 	if !known {
-		lines = splitLines(readSource(path))
+		text, _ := fileio.ReadRegular(path, maxSourceSize) // The page shows the place without its source.
+		lines = splitLines(text)
 		s.read[path] = lines
 	}
 	return lines
 }
 
-// readSource reads only regular files, since a name such as /dev/stdin might never end.
-func readSource(path string) string {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxSourceSize {
-		return ""
-	}
-	text, _ := os.ReadFile(path) // The page shows the place without its source.
-	return string(text)
-}
-
 // splitLines replaces what is not valid UTF-8.
-func splitLines(text string) []string {
+func splitLines(text []byte) []string {
 	lines := plaintext.Lines(text)
 	for i, line := range lines {
 		lines[i] = strings.ToValidUTF8(line, "\ufffd")

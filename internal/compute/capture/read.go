@@ -18,19 +18,18 @@ import (
 const SniffSize = 4096
 
 // recordStart matches no line of Oclgrind's format. It allows for a file that a tool has made an array of.
-var recordStart = regexp.MustCompile(`(^|\n)[\s\[]*\{\s*"`)
+var recordStart = regexp.MustCompile(`(^|[\r\n])[\s\[]*\{\s*"`)
 
 // Recognize reports whether a launch file that starts with these bytes is for [Read], and not in
 // Oclgrind's format.
 func Recognize(start []byte) bool {
-	return recordStart.MatchReader(bufio.NewReader(plaintext.NewReader(bytes.NewReader(start))))
+	return recordStart.Match(plaintext.Decode(start))
 }
 
 // Read reads a file and sets up its launch. Errors begin with name and, if there is one, a line.
 func Read(name string, from io.Reader) (*Replay, error) {
 	limited := &io.LimitedReader{R: from, N: MaxFileSize + 1}
-	lines := bufio.NewScanner(fullReader{plaintext.NewReader(limited)})
-	lines.Buffer(make([]byte, 64<<10), maxLine+len("\n"))
+	lines := plaintext.NewScanner(plaintext.NewReader(limited), maxLine)
 	b := &builder{name: name, noAtomics: map[*memory.Block]string{}}
 	for lines.Scan() && limited.N > 0 {
 		b.line++
@@ -49,18 +48,6 @@ func Read(name string, from io.Reader) (*Replay, error) {
 		return nil, b.errorAt(max(b.line, 1), errors.New("the file ends before its launch, so it has been cut short"))
 	}
 	return b.finish()
-}
-
-// fullReader fills each buffer that it is given. A scanner searches its line again after each read,
-// so short reads would make the time for a long line quadratic.
-type fullReader struct{ io.Reader }
-
-func (r fullReader) Read(p []byte) (int, error) {
-	n, err := io.ReadFull(r.Reader, p)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = io.EOF
-	}
-	return n, err
 }
 
 func (b *builder) errorAt(line int, err error) error {

@@ -25,7 +25,7 @@ func (w *Writer) Write(r *Record) error {
 	switch {
 	case err != nil:
 		return err
-	case len(line) >= maxLine:
+	case len(line) > maxLine:
 		return fmt.Errorf("a line of the file would be over the limit of %d bytes", maxLine)
 	case w.size > MaxFileSize:
 		return fmt.Errorf("the file would be over the limit of %d bytes", int64(MaxFileSize))

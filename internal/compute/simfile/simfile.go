@@ -12,8 +12,7 @@ import (
 	"strings"
 	"unicode"
 
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 // The limits on a launch.
@@ -42,11 +41,7 @@ func Parse(name string, data []byte) (*File, error) {
 	if len(data) > MaxFileSize {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d bytes", name, MaxFileSize)
 	}
-	text, _, err := transform.String(encoding.BOMOverride(transform.Nop), string(data))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	f := &File{arguments: scanner{name: name, rest: text, line: 1}}
+	f := &File{arguments: scanner{name: name, rest: string(plaintext.Decode(data)), line: 1}}
 	s := &f.arguments
 	f.Program, f.ProgramLine = s.word(), s.line
 	if f.Program == "" {
@@ -56,6 +51,7 @@ func Parse(name string, data []byte) (*File, error) {
 	if f.Kernel == "" {
 		return nil, s.errorf("want the kernel's name, found %s", describe(""))
 	}
+	var err error
 	f.GlobalSize, err = s.sizes("global size", maxItems)
 	if err != nil {
 		return nil, err

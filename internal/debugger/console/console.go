@@ -4,7 +4,9 @@ package console
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -18,7 +20,11 @@ import (
 	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
-const prompt = "(urmock) "
+const (
+	prompt = "(urmock) "
+	// maxLine limits a command that does not come through the editor.
+	maxLine = 1 << 20
+)
 
 // Console is standard input and output, as a debugger uses them.
 type Console struct {
@@ -27,7 +33,7 @@ type Console struct {
 	editing, normal liner.ModeApplier
 	// typed is set if the input is a terminal, and lines reads it if the editor does not.
 	typed bool
-	lines *bufio.Reader
+	lines *bufio.Scanner
 	last  string
 
 	mu     sync.Mutex
@@ -36,7 +42,7 @@ type Console struct {
 
 // Open returns the console, on which Tab completes the given words.
 func Open(words []string) *Console {
-	c := &Console{typed: term.IsTerminal(int(os.Stdin.Fd())), lines: bufio.NewReader(plaintext.NewReader(os.Stdin))}
+	c := &Console{typed: term.IsTerminal(int(os.Stdin.Fd())), lines: plaintext.NewScanner(input(), maxLine)}
 	normal, err := liner.TerminalMode()
 	// The editor would show nothing of what is typed on a terminal that has no width.
 	if width, _, noSize := term.GetSize(int(os.Stdout.Fd())); err != nil || noSize != nil || width == 0 || !liner.TerminalSupported() {
@@ -56,6 +62,15 @@ func Open(words []string) *Console {
 		return fitting
 	})
 	return c
+}
+
+// input decodes only a script in a file. The decoder waits for three bytes, and at the other end
+// of a pipe someone may be waiting for the answer to a command of two.
+func input() io.Reader {
+	if info, err := os.Stdin.Stat(); err == nil && info.Mode().IsRegular() {
+		return plaintext.NewReader(os.Stdin)
+	}
+	return os.Stdin
 }
 
 // Close leaves the terminal as it was, even while another goroutine is at the prompt.
@@ -79,6 +94,9 @@ func (c *Console) ReadLine() (string, bool) {
 		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
+		case errors.Is(err, bufio.ErrTooLong):
+			c.Print(fmt.Sprintf("A command may have up to %d bytes, so no more of the input is read.\n", maxLine))
+			return "", false
 		case line == "" && err != nil:
 			if c.typed {
 				c.Print("\n")
@@ -116,7 +134,10 @@ func (c *Console) read() (string, error) {
 		if c.typed {
 			c.Print(prompt)
 		}
-		return c.lines.ReadString('\n')
+		if c.lines.Scan() {
+			return c.lines.Text(), nil
+		}
+		return "", cmp.Or(c.lines.Err(), io.EOF)
 	}
 	if !c.setMode(c.editing) {
 		return "", io.EOF

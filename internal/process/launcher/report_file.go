@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
 // ParseReport reads the report of a run or of a sweep. A run's is returned as a sweep with no
 // faults. Errors start with name.
 func ParseReport(name string, text []byte) (*SweepVerdict, error) {
-	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // It replaces what it cannot decode.
+	text = plaintext.Decode(text)
 	report := new(SweepVerdict)
 	err := json.Unmarshal(text, report)
 	if err == nil && report.Clean == nil {

@@ -3,12 +3,12 @@ package launcher
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/support/fileio"
 )
 
 // reportVersion changes when a field of the JSON report goes or changes its meaning.
@@ -149,8 +149,5 @@ func WriteJSON[Report *Verdict | *SweepVerdict](name string, report Report) erro
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, append(text, '\n'), 0o666)
+	return fileio.Write(name, append(text, '\n'))
 }

@@ -19,12 +19,10 @@ import (
 	"strings"
 	"unicode"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/client/cxxname"
 	"github.com/urmock/urmock/internal/support/glob"
+	"github.com/urmock/urmock/internal/support/plaintext"
 	"github.com/urmock/urmock/internal/support/suggest"
 )
 
@@ -92,7 +90,7 @@ func Append(name string, rules []Rule) error {
 
 // Read reads a file of rules. Its errors start with name and the line at fault.
 func Read(name string, r io.Reader) ([]Rule, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, textunicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(plaintext.NewReader(r), maxFileSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -100,15 +98,16 @@ func Read(name string, r io.Reader) ([]Rule, error) {
 		return nil, fmt.Errorf("%s: a suppressions file may have up to %d MiB", name, maxFileSize>>20)
 	}
 	var rules []Rule
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(string(text)), "\n") {
+	lines := plaintext.NewScanner(bytes.NewReader(text), len(text))
+	for number := 1; lines.Scan(); number++ {
 		// Only a # after a space starts a comment, as lambdas are called {lambda()#1}.
-		line, _, _ = strings.Cut(" "+line, " #")
+		line, _, _ := strings.Cut(" "+strings.ReplaceAll(lines.Text(), "\t", " "), " #")
 		line = strings.TrimSpace(line)
 		if line == "" {
 			continue
 		}
 		rule, err := parse(line)
-		rule.Source = fmt.Sprintf("%s:%d", name, i+1)
+		rule.Source = fmt.Sprintf("%s:%d", name, number)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", rule.Source, err)
 		}

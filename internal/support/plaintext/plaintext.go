@@ -5,68 +5,66 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// NewReader returns a reader that drops a byte order mark, decodes UTF-16 if the mark says so, and
-// ends each line with a line feed alone. It never waits for more than a line, so it suits a pipe.
-func NewReader(from io.Reader) io.Reader { return &reader{source: bufio.NewReader(from)} }
+func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
-// Lines returns the lines of a text as [NewReader] reads it, without their ends.
-func Lines(text string) (lines []string) {
-	plain, _ := io.ReadAll(NewReader(strings.NewReader(text))) // What cannot be decoded is replaced.
-	for line := range strings.Lines(string(plain)) {
-		lines = append(lines, strings.TrimSuffix(line, "\n"))
+// NewReader returns a reader that drops a byte order mark, and decodes UTF-16 if the mark says so.
+// Its first read waits for three bytes.
+func NewReader(from io.Reader) io.Reader { return transform.NewReader(from, decoder()) }
+
+// Decode is [NewReader] for a text that has been read.
+func Decode(saved []byte) []byte {
+	text, _, _ := transform.Bytes(decoder(), saved) // What cannot be decoded is replaced.
+	return text
+}
+
+// Lines decodes a text and returns its lines, as [NewScanner] splits them.
+func Lines(saved []byte) (lines []string) {
+	text := Decode(saved)
+	for scanner := NewScanner(bytes.NewReader(text), len(text)); scanner.Scan(); {
+		lines = append(lines, scanner.Text())
 	}
 	return lines
 }
 
-type reader struct {
-	source *bufio.Reader
-	// plain is nil until the first byte has been seen.
-	plain io.Reader
+// NewScanner returns a scanner of lines that end in LF, CRLF or CR and have up to maxLine bytes
+// before that. It looks at each byte once, and never reads past a line's end, so it suits a pipe.
+func NewScanner(text io.Reader, maxLine int) *bufio.Scanner {
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(nil, maxLine+len("\r\n"))
+	scanner.Split((&splitter{maxLine: maxLine}).split)
+	return scanner
 }
 
-func (r *reader) Read(p []byte) (int, error) {
-	if r.plain == nil {
-		first, err := r.source.Peek(1)
-		if err != nil {
-			return 0, err
-		}
-		r.plain = r.source
-		// The decoder waits for three bytes, which a short line lacks. So it gets only what starts as a mark does.
-		if slices.Contains([]byte{0xef, 0xfe, 0xff}, first[0]) {
-			r.plain = transform.NewReader(r.plain, unicode.BOMOverride(transform.Nop))
-		}
-		r.plain = transform.NewReader(r.plain, new(lineEnds))
-	}
-	return r.plain.Read(p)
+type splitter struct {
+	maxLine int
+	// searched counts the bytes of the next line that are known to hold no line end.
+	searched    int
+	afterReturn bool
 }
 
-// lineEnds turns a carriage return into a line feed, and drops a line feed that follows one.
-type lineEnds struct{ afterReturn bool }
-
-func (l *lineEnds) Reset() { l.afterReturn = false }
-
-func (l *lineEnds) Transform(dst, src []byte, _ bool) (written, read int, err error) {
-	for read < len(src) {
-		if written == len(dst) {
-			return written, read, transform.ErrShortDst
-		}
-		if l.afterReturn && src[read] == '\n' {
-			read++
-		}
-		rest := src[read:min(len(src), read+len(dst)-written)]
-		line, _, found := bytes.Cut(rest, []byte{'\r'})
-		written, read, l.afterReturn = written+copy(dst[written:], line), read+len(line), found
-		if found {
-			dst[written] = '\n'
-			written, read = written+1, read+1
-		}
+func (s *splitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	line = data
+	if s.afterReturn {
+		line = bytes.TrimPrefix(data, []byte("\n"))
 	}
-	return written, read, nil
+	advance = len(data)
+	end := bytes.IndexAny(line[s.searched:], "\r\n")
+	if end >= 0 {
+		end += s.searched
+		advance, line, s.afterReturn = advance-len(line)+end+1, line[:end], line[end] == '\r'
+	}
+	switch {
+	case len(line) > s.maxLine:
+		return 0, nil, bufio.ErrTooLong
+	case end < 0 && (!atEOF || len(line) == 0):
+		s.searched = len(line)
+		return 0, nil, nil
+	}
+	s.searched = 0
+	return advance, line, nil
 }
