@@ -34,9 +34,8 @@ type Backend struct {
 	// ranges counts the device addresses that were handed out.
 	ranges atomic.Uint64
 	// images counts the numbers that were handed out for bindless images and their memory.
-	images atomic.Uint64
-	// captures maps each queue that is being captured to its graph, which is null until it is needed.
-	captures sync.Map
+	images   atomic.Uint64
+	captures captures
 
 	mu sync.Mutex
 	// fixtures holds the one object of each kind that belongs to the mock.

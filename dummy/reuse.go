@@ -1,6 +1,8 @@
 package dummy
 
 import (
+	"sync"
+
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/call/effects"
 	"github.com/urmock/urmock/internal/support/friend"
@@ -35,20 +37,26 @@ func (b *Backend) reuseCall(p ur.Params) bool {
 	return true
 }
 
+// captures maps each queue that is being captured to its graph, which is null until it is needed.
+type captures struct {
+	mu     sync.Mutex
+	graphs map[ur.Queue]ur.Graph
+}
+
 func (b *Backend) captureCall(p ur.Params) (served bool) {
 	switch p := p.(type) {
 	case *ur.QueueBeginGraphCaptureExpParams:
-		b.captures.Store(p.Queue, ur.Graph(0))
+		b.captures.begin(p.Queue, 0)
 	case *ur.QueueBeginCaptureIntoGraphExpParams:
-		b.captures.Store(p.Queue, p.Graph)
+		b.captures.begin(p.Queue, p.Graph)
 	case *ur.QueueIsGraphCaptureEnabledExpParams:
-		_, p.Result = b.captures.Load(p.Queue)
+		p.Result = b.captures.has(p.Queue)
 	case *ur.QueueGetGraphExpParams:
 		p.Graph = b.graphOf(p.Queue)
 		return p.Graph != 0
 	case *ur.QueueEndGraphCaptureExpParams:
 		p.Graph = b.graphOf(p.Queue)
-		b.captures.Delete(p.Queue)
+		b.captures.end(p.Queue)
 		return p.Graph != 0
 	default:
 		return false
@@ -56,16 +64,36 @@ func (b *Backend) captureCall(p ur.Params) (served bool) {
 	return true
 }
 
+func (c *captures) begin(q ur.Queue, graph ur.Graph) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.graphs == nil {
+		c.graphs = map[ur.Queue]ur.Graph{}
+	}
+	c.graphs[q] = graph
+}
+
+func (c *captures) has(q ur.Queue) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, isCaptured := c.graphs[q]
+	return isCaptured
+}
+
+func (c *captures) end(q ur.Queue) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.graphs, q)
+}
+
 // graphOf returns the graph that a queue is being captured into, or null.
 func (b *Backend) graphOf(q ur.Queue) ur.Graph {
-	stored, isCaptured := b.captures.Load(q)
-	if !isCaptured {
-		return 0
-	}
-	graph := stored.(ur.Graph)
-	if graph == 0 {
+	b.captures.mu.Lock()
+	defer b.captures.mu.Unlock()
+	graph, isCaptured := b.captures.graphs[q]
+	if isCaptured && graph == 0 {
 		graph = ur.Graph(friend.Of(b.table).AddDummy(&handles.Object{}, handles.Graph, nil, nil, b.table.Here()))
-		b.captures.Store(q, graph)
+		b.captures.graphs[q] = graph
 	}
 	return graph
 }

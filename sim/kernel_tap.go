@@ -12,12 +12,16 @@ import (
 // tapping holds the witnesses of a [launch.Tap].
 type tapping struct {
 	tap launch.Tap
-	// witnesses has one for each *command that was given one and has yet to end.
-	witnesses sync.Map
+
+	mu sync.Mutex
+	// witnesses has one for each command that was given one and has yet to end.
+	witnesses map[*command]launch.Witness
 }
 
 // TapLaunches has a tap told of each launch. Call it before the machine is used.
-func (f friends) TapLaunches(tap launch.Tap) { f.machine.tapping = &tapping{tap: tap} }
+func (f friends) TapLaunches(tap launch.Tap) {
+	f.machine.tapping = &tapping{tap: tap, witnesses: map[*command]launch.Witness{}}
+}
 
 // offer tells the tap, if there is one, of a launch that is being enqueued.
 func (t *tapping) offer(c *command, l *kernelLaunch) {
@@ -25,18 +29,27 @@ func (t *tapping) offer(c *command, l *kernelLaunch) {
 		return
 	}
 	if w := t.tap(l.body.Info()); w != nil {
-		t.witnesses.Store(c, w)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.witnesses[c] = w
 	}
 }
 
 // witness returns the command's witness, or nil.
 func (c *command) witness() launch.Witness {
-	if c.machine.tapping == nil {
+	t := c.machine.tapping
+	if t == nil {
 		return nil
 	}
-	found, _ := c.machine.tapping.witnesses.Load(c)
-	w, _ := found.(launch.Witness)
-	return w
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.witnesses[c]
+}
+
+func (t *tapping) forget(c *command) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.witnesses, c)
 }
 
 // beginWitness shows a launch to its witness, and returns what tells that of the end.
@@ -46,7 +59,7 @@ func (l *kernelLaunch) beginWitness(c *command, w launch.Witness, run *launch.La
 		IsUnbounded: func(block *memory.Block) bool { return block.Owner() == hostMemory },
 	})
 	return func(out *launch.Outcome) {
-		c.machine.tapping.witnesses.Delete(c)
+		c.machine.tapping.forget(c)
 		w.End(out)
 	}
 }

@@ -7,6 +7,8 @@ import (
 )
 
 // Because returns an error that wraps v and says why it came about.
+//
+//go:noinline
 func (v Result) Because(format string, args ...any) error {
 	return &refusal{v, fmt.Sprintf(format, args...)}
 }

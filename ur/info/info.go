@@ -18,28 +18,23 @@ import (
 )
 
 // Key is a query on an object of type H whose answer has type T.
-type Key[H handles.Typed, T any] struct{ query ur.Query }
+type Key[H handles.Typed, T any] struct {
+	// Go compiles a Key's methods for every type of answer, in each package that uses one. So
+	// they pass on a single word, and leave the work to functions that are compiled once.
+	query *ur.Query
+}
 
 // For binds the device of a query that takes one, or the peer of a peer query.
-func (k Key[H, T]) For(device ur.Device) Key[H, T] {
-	k.query.Device = device
-	return k
-}
+func (k Key[H, T]) For(device ur.Device) Key[H, T] { return Key[H, T]{withDevice(k.query, device)} }
 
 // At binds the pointer of a query about memory.
-func (k Key[H, T]) At(ptr ur.Ptr) Key[H, T] {
-	k.query.Ptr = ptr
-	return k
-}
+func (k Key[H, T]) At(ptr ur.Ptr) Key[H, T] { return Key[H, T]{withPtr(k.query, ptr)} }
 
 // Sized binds the size of a query about virtual memory.
-func (k Key[H, T]) Sized(size int) Key[H, T] {
-	k.query.Size = size
-	return k
-}
+func (k Key[H, T]) Sized(size int) Key[H, T] { return Key[H, T]{withSize(k.query, size)} }
 
 // Query returns the key's question, about no object yet.
-func (k Key[H, T]) Query() ur.Query { return k.query }
+func (k Key[H, T]) Query() ur.Query { return *k.query }
 
 // String returns the C name of the property.
 func (k Key[H, T]) String() string { return k.query.Property.String() }
@@ -50,12 +45,38 @@ func (Key[H, T]) Put(dst []byte, value T) (int, error) { return put(dst, value) 
 
 // Reply is Put for a hook. If p asks this query it answers with value; otherwise
 // it does nothing.
-func (k Key[H, T]) Reply(p ur.QueryParams, value T) error {
-	if !Matches(k.query, p.Query()) {
+func (k Key[H, T]) Reply(p ur.QueryParams, value T) error { return reply(k.query, p, value) }
+
+//go:noinline
+func withDevice(query *ur.Query, device ur.Device) *ur.Query {
+	bound := *query
+	bound.Device = device
+	return &bound
+}
+
+//go:noinline
+func withPtr(query *ur.Query, ptr ur.Ptr) *ur.Query {
+	bound := *query
+	bound.Ptr = ptr
+	return &bound
+}
+
+//go:noinline
+func withSize(query *ur.Query, size int) *ur.Query {
+	bound := *query
+	bound.Size = size
+	return &bound
+}
+
+//go:noinline
+func reply[T any](query *ur.Query, p ur.QueryParams, value T) error {
+	if !asks(p, query) {
 		return nil
 	}
 	return p.Answer(Encode(value))
 }
+
+func asks(p ur.QueryParams, query *ur.Query) bool { return Matches(*query, p.Query()) }
 
 // Matches reports whether asked is the question in pattern, whose zero object
 // and arguments stand for any.
@@ -71,7 +92,7 @@ func Matches(pattern, asked ur.Query) bool {
 // for any other asks the size first. An answer of the wrong size is an error that
 // wraps [ur.ErrInvalidSize].
 func Get[H handles.Typed, T any](api ur.API, object H, key Key[H, T]) (T, error) {
-	query := key.query
+	query := *key.query
 	query.Object = handles.Handle(object)
 	data, err := Fetch(api, query)
 	if err != nil {
@@ -118,7 +139,8 @@ type Description struct {
 
 // listedKey is a Description in a form that needs no code to set it up.
 type listedKey struct {
-	query *ur.Query
+	function ur.Function
+	property ur.Property
 	// answer is a nil pointer to the type of the answer.
 	answer   any
 	optional bool
@@ -128,7 +150,7 @@ type listedKey struct {
 func All() []Description {
 	all := make([]Description, len(keys))
 	for i, key := range keys {
-		all[i] = Description{*key.query, reflect.TypeOf(key.answer).Elem(), key.optional}
+		all[i] = Description{ur.Query{Function: key.function, Property: key.property}, reflect.TypeOf(key.answer).Elem(), key.optional}
 	}
 	return all
 }

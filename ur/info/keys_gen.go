@@ -6,693 +6,693 @@ import "github.com/urmock/urmock/ur"
 
 // The queries of urAdapterGetInfo.
 var (
-	AdapterBackend        = Key[ur.Adapter, ur.Backend]{ur.Query{Function: ur.FunctionAdapterGetInfo, Property: ur.AdapterInfoBackend}}
-	AdapterReferenceCount = Key[ur.Adapter, uint32]{ur.Query{Function: ur.FunctionAdapterGetInfo, Property: ur.AdapterInfoReferenceCount}}
-	AdapterVersion        = Key[ur.Adapter, uint32]{ur.Query{Function: ur.FunctionAdapterGetInfo, Property: ur.AdapterInfoVersion}}
+	AdapterBackend        = Key[ur.Adapter, ur.Backend]{&ur.Query{Function: ur.FunctionAdapterGetInfo, Property: ur.AdapterInfoBackend}}
+	AdapterReferenceCount = Key[ur.Adapter, uint32]{&ur.Query{Function: ur.FunctionAdapterGetInfo, Property: ur.AdapterInfoReferenceCount}}
+	AdapterVersion        = Key[ur.Adapter, uint32]{&ur.Query{Function: ur.FunctionAdapterGetInfo, Property: ur.AdapterInfoVersion}}
 )
 
 // The queries of urPlatformGetInfo.
 var (
-	PlatformName       = Key[ur.Platform, string]{ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoName}}
-	PlatformVendorName = Key[ur.Platform, string]{ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoVendorName}}
-	PlatformVersion    = Key[ur.Platform, string]{ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoVersion}}
-	PlatformExtensions = Key[ur.Platform, string]{ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoExtensions}}
-	PlatformProfile    = Key[ur.Platform, string]{ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoProfile}}
-	PlatformBackend    = Key[ur.Platform, ur.Backend]{ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoBackend}}
-	PlatformAdapter    = Key[ur.Platform, ur.Adapter]{ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoAdapter}}
+	PlatformName       = Key[ur.Platform, string]{&ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoName}}
+	PlatformVendorName = Key[ur.Platform, string]{&ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoVendorName}}
+	PlatformVersion    = Key[ur.Platform, string]{&ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoVersion}}
+	PlatformExtensions = Key[ur.Platform, string]{&ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoExtensions}}
+	PlatformProfile    = Key[ur.Platform, string]{&ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoProfile}}
+	PlatformBackend    = Key[ur.Platform, ur.Backend]{&ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoBackend}}
+	PlatformAdapter    = Key[ur.Platform, ur.Adapter]{&ur.Query{Function: ur.FunctionPlatformGetInfo, Property: ur.PlatformInfoAdapter}}
 )
 
 // The queries of urDeviceGetInfo.
 var (
-	DeviceType                                     = Key[ur.Device, ur.DeviceType]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoType}}
-	DeviceVendorID                                 = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVendorID}}
-	DeviceDeviceID                                 = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDeviceID}}
-	DeviceMaxComputeUnits                          = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxComputeUnits}}
-	DeviceMaxWorkItemDimensions                    = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkItemDimensions}}
-	DeviceMaxWorkItemSizes                         = Key[ur.Device, []int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkItemSizes}}
-	DeviceMaxWorkGroupSize                         = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkGroupSize}}
-	DeviceSingleFPConfig                           = Key[ur.Device, ur.DeviceFPCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSingleFPConfig}}
-	DeviceHalfFPConfig                             = Key[ur.Device, ur.DeviceFPCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoHalfFPConfig}}
-	DeviceDoubleFPConfig                           = Key[ur.Device, ur.DeviceFPCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDoubleFPConfig}}
-	DeviceQueueProperties                          = Key[ur.Device, ur.QueueFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoQueueProperties}}
-	DevicePreferredVectorWidthChar                 = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthChar}}
-	DevicePreferredVectorWidthShort                = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthShort}}
-	DevicePreferredVectorWidthInt                  = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthInt}}
-	DevicePreferredVectorWidthLong                 = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthLong}}
-	DevicePreferredVectorWidthFloat                = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthFloat}}
-	DevicePreferredVectorWidthDouble               = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthDouble}}
-	DevicePreferredVectorWidthHalf                 = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthHalf}}
-	DeviceNativeVectorWidthChar                    = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthChar}}
-	DeviceNativeVectorWidthShort                   = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthShort}}
-	DeviceNativeVectorWidthInt                     = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthInt}}
-	DeviceNativeVectorWidthLong                    = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthLong}}
-	DeviceNativeVectorWidthFloat                   = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthFloat}}
-	DeviceNativeVectorWidthDouble                  = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthDouble}}
-	DeviceNativeVectorWidthHalf                    = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthHalf}}
-	DeviceMaxClockFrequency                        = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxClockFrequency}}
-	DeviceMemoryClockRate                          = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemoryClockRate}}
-	DeviceAddressBits                              = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAddressBits}}
-	DeviceMaxMemAllocSize                          = Key[ur.Device, uint64]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxMemAllocSize}}
-	DeviceImageSupport                             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageSupport}}
-	DeviceMaxReadImageArgs                         = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxReadImageArgs}}
-	DeviceMaxWriteImageArgs                        = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWriteImageArgs}}
-	DeviceMaxReadWriteImageArgs                    = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxReadWriteImageArgs}}
-	DeviceImage2DMaxWidth                          = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage2DMaxWidth}}
-	DeviceImage2DMaxHeight                         = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage2DMaxHeight}}
-	DeviceImage3DMaxWidth                          = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage3DMaxWidth}}
-	DeviceImage3DMaxHeight                         = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage3DMaxHeight}}
-	DeviceImage3DMaxDepth                          = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage3DMaxDepth}}
-	DeviceImageMaxBufferSize                       = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageMaxBufferSize}}
-	DeviceImageMaxArraySize                        = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageMaxArraySize}}
-	DeviceMaxSamplers                              = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxSamplers}}
-	DeviceMaxParameterSize                         = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxParameterSize}}
-	DeviceMemBaseAddrAlign                         = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemBaseAddrAlign}}
-	DeviceGlobalMemCacheType                       = Key[ur.Device, ur.DeviceMemCacheType]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemCacheType}}
-	DeviceGlobalMemCachelineSize                   = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemCachelineSize}}
-	DeviceGlobalMemCacheSize                       = Key[ur.Device, uint64]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemCacheSize}}
-	DeviceGlobalMemSize                            = Key[ur.Device, uint64]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemSize}}
-	DeviceGlobalMemFree                            = Key[ur.Device, uint64]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemFree}}
-	DeviceMaxConstantBufferSize                    = Key[ur.Device, uint64]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxConstantBufferSize}}
-	DeviceMaxConstantArgs                          = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxConstantArgs}}
-	DeviceLocalMemType                             = Key[ur.Device, ur.DeviceLocalMemType]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLocalMemType}}
-	DeviceLocalMemSize                             = Key[ur.Device, uint64]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLocalMemSize}}
-	DeviceErrorCorrectionSupport                   = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoErrorCorrectionSupport}}
-	DeviceHostUnifiedMemory                        = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoHostUnifiedMemory}}
-	DeviceProfilingTimerResolution                 = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoProfilingTimerResolution}}
-	DeviceEndianLittle                             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEndianLittle}}
-	DeviceAvailable                                = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAvailable}}
-	DeviceCompilerAvailable                        = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCompilerAvailable}}
-	DeviceLinkerAvailable                          = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLinkerAvailable}}
-	DeviceExecutionCapabilities                    = Key[ur.Device, ur.DeviceExecCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExecutionCapabilities}}
-	DeviceQueueOnDeviceProperties                  = Key[ur.Device, ur.QueueFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoQueueOnDeviceProperties}}
-	DeviceQueueOnHostProperties                    = Key[ur.Device, ur.QueueFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoQueueOnHostProperties}}
-	DeviceBuiltInKernels                           = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBuiltInKernels}}
-	DevicePlatform                                 = Key[ur.Device, ur.Platform]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPlatform}}
-	DeviceReferenceCount                           = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoReferenceCount}}
-	DeviceILVersion                                = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoILVersion}}
-	DeviceName                                     = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoName}}
-	DeviceVendor                                   = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVendor}}
-	DeviceDriverVersion                            = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDriverVersion}}
-	DeviceProfile                                  = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoProfile}}
-	DeviceVersion                                  = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVersion}}
-	DeviceBackendRuntimeVersion                    = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBackendRuntimeVersion}}
-	DeviceExtensions                               = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExtensions}}
-	DevicePrintfBufferSize                         = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPrintfBufferSize}}
-	DevicePreferredInteropUserSync                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredInteropUserSync}}
-	DeviceParentDevice                             = Key[ur.Device, ur.Device]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoParentDevice}}
-	DeviceSupportedPartitions                      = Key[ur.Device, []ur.DevicePartition]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSupportedPartitions}}
-	DevicePartitionMaxSubDevices                   = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPartitionMaxSubDevices}}
-	DevicePartitionAffinityDomain                  = Key[ur.Device, ur.DeviceAffinityDomainFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPartitionAffinityDomain}}
-	DevicePartitionType                            = Key[ur.Device, []ur.DevicePartitionProperty]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPartitionType}}
-	DeviceMaxNumSubGroups                          = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxNumSubGroups}}
-	DeviceSubGroupIndependentForwardProgress       = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSubGroupIndependentForwardProgress}}
-	DeviceSubGroupSizesIntel                       = Key[ur.Device, []uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSubGroupSizesIntel}}
-	DeviceUSMHostSupport                           = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMHostSupport}}
-	DeviceUSMDeviceSupport                         = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMDeviceSupport}}
-	DeviceUSMSingleSharedSupport                   = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMSingleSharedSupport}}
-	DeviceUSMCrossSharedSupport                    = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMCrossSharedSupport}}
-	DeviceUSMSystemSharedSupport                   = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMSystemSharedSupport}}
-	DeviceUUID                                     = Key[ur.Device, []byte]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUUID}}
-	DevicePCIAddress                               = Key[ur.Device, string]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPCIAddress}}
-	DeviceGPUEUCount                               = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUCount}}
-	DeviceGPUEUSIMDWidth                           = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUSIMDWidth}}
-	DeviceGPUEUSlices                              = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUSlices}}
-	DeviceGPUEUCountPerSubslice                    = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUCountPerSubslice}}
-	DeviceGPUSubslicesPerSlice                     = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUSubslicesPerSlice}}
-	DeviceGPUHWThreadsPerEU                        = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUHWThreadsPerEU}}
-	DeviceMaxMemoryBandwidth                       = Key[ur.Device, uint64]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxMemoryBandwidth}}
-	DeviceImageSRGB                                = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageSRGB}}
-	DeviceBuildOnSubdevice                         = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBuildOnSubdevice}}
-	DeviceAtomic64                                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomic64}}
-	DeviceAtomicMemoryOrderCapabilities            = Key[ur.Device, ur.MemoryOrderCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicMemoryOrderCapabilities}}
-	DeviceAtomicMemoryScopeCapabilities            = Key[ur.Device, ur.MemoryScopeCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicMemoryScopeCapabilities}}
-	DeviceAtomicFenceOrderCapabilities             = Key[ur.Device, ur.MemoryOrderCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicFenceOrderCapabilities}}
-	DeviceAtomicFenceScopeCapabilities             = Key[ur.Device, ur.MemoryScopeCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicFenceScopeCapabilities}}
-	DeviceBfloat16                                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBfloat16}}
-	DeviceMaxComputeQueueIndices                   = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxComputeQueueIndices}}
-	DeviceKernelSetSpecializationConstants         = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoKernelSetSpecializationConstants}}
-	DeviceMemoryBusWidth                           = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemoryBusWidth}}
-	DeviceMaxWorkGroups3D                          = Key[ur.Device, [3]int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkGroups3D}}
-	DeviceAsyncBarrier                             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAsyncBarrier}}
-	DeviceMemChannelSupport                        = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemChannelSupport}}
-	DeviceHostPipeReadWriteSupport                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoHostPipeReadWriteSupport}}
-	DeviceMaxRegistersPerWorkGroup                 = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxRegistersPerWorkGroup}}
-	DeviceIPVersion                                = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPVersion}}
-	DeviceVirtualMemorySupport                     = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVirtualMemorySupport}}
-	DeviceESIMDSupport                             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoESIMDSupport}}
-	DeviceComponentDevices                         = Key[ur.Device, []ur.Device]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoComponentDevices}}
-	DeviceCompositeDevice                          = Key[ur.Device, ur.Device]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCompositeDevice}}
-	DeviceGlobalVariableSupport                    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalVariableSupport}}
-	DeviceUSMPoolSupport                           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMPoolSupport}}
-	DeviceNumComputeUnits                          = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNumComputeUnits}}
-	DeviceProgramSetSpecializationConstants        = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoProgramSetSpecializationConstants}}
-	DeviceUseNativeAssert                          = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUseNativeAssert}}
-	DeviceCurrentClockThrottleReasons              = Key[ur.Device, ur.DeviceThrottleReasonsFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCurrentClockThrottleReasons}}
-	DeviceFanSpeed                                 = Key[ur.Device, int32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoFanSpeed}}
-	DeviceMinPowerLimit                            = Key[ur.Device, int32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMinPowerLimit}}
-	DeviceMaxPowerLimit                            = Key[ur.Device, int32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxPowerLimit}}
-	DeviceBfloat16ConversionsNative                = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBfloat16ConversionsNative}}
-	DeviceKernelLaunchCapabilities                 = Key[ur.Device, ur.KernelLaunchPropertiesFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoKernelLaunchCapabilities}}
-	DeviceLUID                                     = Key[ur.Device, []byte]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLUID}}
-	DeviceNodeMask                                 = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNodeMask}}
-	DeviceCommandBufferSupportExp                  = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferSupportExp}}
-	DeviceCommandBufferUpdateCapabilitiesExp       = Key[ur.Device, ur.DeviceCommandBufferUpdateCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferUpdateCapabilitiesExp}}
-	DeviceCommandBufferEventSupportExp             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferEventSupportExp}}
-	DeviceCommandBufferSubgraphSupportExp          = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferSubgraphSupportExp}}
-	DeviceBindlessImagesSupportExp                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImagesSupportExp}}
-	DeviceBindlessImagesSharedUSMSupportExp        = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImagesSharedUSMSupportExp}}
-	DeviceBindlessImages1DUSMSupportExp            = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImages1DUSMSupportExp}}
-	DeviceBindlessImages2DUSMSupportExp            = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImages2DUSMSupportExp}}
-	DeviceImagePitchAlignExp                       = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImagePitchAlignExp}}
-	DeviceMaxImageLinearWidthExp                   = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxImageLinearWidthExp}}
-	DeviceMaxImageLinearHeightExp                  = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxImageLinearHeightExp}}
-	DeviceMaxImageLinearPitchExp                   = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxImageLinearPitchExp}}
-	DeviceMipmapSupportExp                         = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapSupportExp}}
-	DeviceMipmapAnisotropySupportExp               = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapAnisotropySupportExp}}
-	DeviceMipmapMaxAnisotropyExp                   = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapMaxAnisotropyExp}}
-	DeviceMipmapLevelReferenceSupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapLevelReferenceSupportExp}}
-	DeviceExternalMemoryImportSupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExternalMemoryImportSupportExp}}
-	DeviceExternalSemaphoreImportSupportExp        = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExternalSemaphoreImportSupportExp}}
-	DeviceCubemapSupportExp                        = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCubemapSupportExp}}
-	DeviceCubemapSeamlessFilteringSupportExp       = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCubemapSeamlessFilteringSupportExp}}
-	DeviceBindlessSampledImageFetch1DUSMSupportExp = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch1DUSMSupportExp}}
-	DeviceBindlessSampledImageFetch1DSupportExp    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch1DSupportExp}}
-	DeviceBindlessSampledImageFetch2DUSMSupportExp = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch2DUSMSupportExp}}
-	DeviceBindlessSampledImageFetch2DSupportExp    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch2DSupportExp}}
-	DeviceBindlessSampledImageFetch3DSupportExp    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch3DSupportExp}}
-	DeviceTimestampRecordingSupportExp             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoTimestampRecordingSupportExp}}
-	DeviceImageArraySupportExp                     = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageArraySupportExp}}
-	DeviceBindlessUniqueAddressingPerDimSupportExp = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessUniqueAddressingPerDimSupportExp}}
-	DeviceBindlessSample1DUSMSupportExp            = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSample1DUSMSupportExp}}
-	DeviceBindlessSample2DUSMSupportExp            = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSample2DUSMSupportExp}}
-	DeviceBindlessImagesGatherSupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImagesGatherSupportExp}}
-	DeviceEnqueueNativeCommandSupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEnqueueNativeCommandSupportExp}}
-	DeviceLowPowerEventsSupportExp                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLowPowerEventsSupportExp}}
-	Device2DBlockArrayCapabilitiesExp              = Key[ur.Device, ur.Device2DBlockArrayCapabilityFlags]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfo2DBlockArrayCapabilitiesExp}}
-	DeviceAsyncUSMAllocationsSupportExp            = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAsyncUSMAllocationsSupportExp}}
-	DeviceUSMP2PSupportExp                         = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMP2PSupportExp}}
-	DeviceMultiDeviceCompileSupportExp             = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMultiDeviceCompileSupportExp}}
-	DeviceUSMContextMemcpySupportExp               = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMContextMemcpySupportExp}}
-	DeviceMemoryExportExportableDeviceMemExp       = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemoryExportExportableDeviceMemExp}}
-	DeviceClockSubGroupSupportExp                  = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockSubGroupSupportExp}}
-	DeviceClockWorkGroupSupportExp                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockWorkGroupSupportExp}}
-	DeviceClockDeviceSupportExp                    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockDeviceSupportExp}}
-	DeviceIsIntegratedGPU                          = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIsIntegratedGPU}}
-	DeviceIPCMemorySupportExp                      = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCMemorySupportExp}}
-	DeviceDeviceWaitSupportExp                     = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDeviceWaitSupportExp}}
-	DeviceDynamicLinkSupportExp                    = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDynamicLinkSupportExp}}
-	DeviceGraphRecordAndReplaySupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGraphRecordAndReplaySupportExp}}
-	DeviceEnqueueHostTaskSupportExp                = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEnqueueHostTaskSupportExp}}
-	DeviceUSMHostAllocRegisterSupportExp           = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMHostAllocRegisterSupportExp}}
-	DevicePreferredVectorWidthLongLong             = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthLongLong}}
-	DeviceNativeVectorWidthLongLong                = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthLongLong}}
-	DeviceMaxWorkGroups                            = Key[ur.Device, int]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkGroups}}
-	DeviceXeStackCount                             = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeStackCount}}
-	DeviceXeRegionsPerStack                        = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeRegionsPerStack}}
-	DeviceXeClustersPerRegion                      = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeClustersPerRegion}}
-	DeviceXeCoresPerCluster                        = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeCoresPerCluster}}
-	DeviceEUsPerXeCore                             = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEUsPerXeCore}}
-	DeviceMaxLanesPerHWThread                      = Key[ur.Device, uint32]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxLanesPerHWThread}}
-	DeviceIPCPhysicalMemorySupportExp              = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCPhysicalMemorySupportExp}}
-	DeviceReusableEventsSupportExp                 = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoReusableEventsSupportExp}}
-	DeviceIPCEventSupportExp                       = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCEventSupportExp}}
-	DevicePerEventProfilingSupportExp              = Key[ur.Device, bool]{ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPerEventProfilingSupportExp}}
+	DeviceType                                     = Key[ur.Device, ur.DeviceType]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoType}}
+	DeviceVendorID                                 = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVendorID}}
+	DeviceDeviceID                                 = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDeviceID}}
+	DeviceMaxComputeUnits                          = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxComputeUnits}}
+	DeviceMaxWorkItemDimensions                    = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkItemDimensions}}
+	DeviceMaxWorkItemSizes                         = Key[ur.Device, []int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkItemSizes}}
+	DeviceMaxWorkGroupSize                         = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkGroupSize}}
+	DeviceSingleFPConfig                           = Key[ur.Device, ur.DeviceFPCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSingleFPConfig}}
+	DeviceHalfFPConfig                             = Key[ur.Device, ur.DeviceFPCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoHalfFPConfig}}
+	DeviceDoubleFPConfig                           = Key[ur.Device, ur.DeviceFPCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDoubleFPConfig}}
+	DeviceQueueProperties                          = Key[ur.Device, ur.QueueFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoQueueProperties}}
+	DevicePreferredVectorWidthChar                 = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthChar}}
+	DevicePreferredVectorWidthShort                = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthShort}}
+	DevicePreferredVectorWidthInt                  = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthInt}}
+	DevicePreferredVectorWidthLong                 = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthLong}}
+	DevicePreferredVectorWidthFloat                = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthFloat}}
+	DevicePreferredVectorWidthDouble               = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthDouble}}
+	DevicePreferredVectorWidthHalf                 = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthHalf}}
+	DeviceNativeVectorWidthChar                    = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthChar}}
+	DeviceNativeVectorWidthShort                   = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthShort}}
+	DeviceNativeVectorWidthInt                     = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthInt}}
+	DeviceNativeVectorWidthLong                    = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthLong}}
+	DeviceNativeVectorWidthFloat                   = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthFloat}}
+	DeviceNativeVectorWidthDouble                  = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthDouble}}
+	DeviceNativeVectorWidthHalf                    = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthHalf}}
+	DeviceMaxClockFrequency                        = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxClockFrequency}}
+	DeviceMemoryClockRate                          = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemoryClockRate}}
+	DeviceAddressBits                              = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAddressBits}}
+	DeviceMaxMemAllocSize                          = Key[ur.Device, uint64]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxMemAllocSize}}
+	DeviceImageSupport                             = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageSupport}}
+	DeviceMaxReadImageArgs                         = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxReadImageArgs}}
+	DeviceMaxWriteImageArgs                        = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWriteImageArgs}}
+	DeviceMaxReadWriteImageArgs                    = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxReadWriteImageArgs}}
+	DeviceImage2DMaxWidth                          = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage2DMaxWidth}}
+	DeviceImage2DMaxHeight                         = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage2DMaxHeight}}
+	DeviceImage3DMaxWidth                          = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage3DMaxWidth}}
+	DeviceImage3DMaxHeight                         = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage3DMaxHeight}}
+	DeviceImage3DMaxDepth                          = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImage3DMaxDepth}}
+	DeviceImageMaxBufferSize                       = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageMaxBufferSize}}
+	DeviceImageMaxArraySize                        = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageMaxArraySize}}
+	DeviceMaxSamplers                              = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxSamplers}}
+	DeviceMaxParameterSize                         = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxParameterSize}}
+	DeviceMemBaseAddrAlign                         = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemBaseAddrAlign}}
+	DeviceGlobalMemCacheType                       = Key[ur.Device, ur.DeviceMemCacheType]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemCacheType}}
+	DeviceGlobalMemCachelineSize                   = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemCachelineSize}}
+	DeviceGlobalMemCacheSize                       = Key[ur.Device, uint64]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemCacheSize}}
+	DeviceGlobalMemSize                            = Key[ur.Device, uint64]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemSize}}
+	DeviceGlobalMemFree                            = Key[ur.Device, uint64]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalMemFree}}
+	DeviceMaxConstantBufferSize                    = Key[ur.Device, uint64]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxConstantBufferSize}}
+	DeviceMaxConstantArgs                          = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxConstantArgs}}
+	DeviceLocalMemType                             = Key[ur.Device, ur.DeviceLocalMemType]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLocalMemType}}
+	DeviceLocalMemSize                             = Key[ur.Device, uint64]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLocalMemSize}}
+	DeviceErrorCorrectionSupport                   = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoErrorCorrectionSupport}}
+	DeviceHostUnifiedMemory                        = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoHostUnifiedMemory}}
+	DeviceProfilingTimerResolution                 = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoProfilingTimerResolution}}
+	DeviceEndianLittle                             = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEndianLittle}}
+	DeviceAvailable                                = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAvailable}}
+	DeviceCompilerAvailable                        = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCompilerAvailable}}
+	DeviceLinkerAvailable                          = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLinkerAvailable}}
+	DeviceExecutionCapabilities                    = Key[ur.Device, ur.DeviceExecCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExecutionCapabilities}}
+	DeviceQueueOnDeviceProperties                  = Key[ur.Device, ur.QueueFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoQueueOnDeviceProperties}}
+	DeviceQueueOnHostProperties                    = Key[ur.Device, ur.QueueFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoQueueOnHostProperties}}
+	DeviceBuiltInKernels                           = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBuiltInKernels}}
+	DevicePlatform                                 = Key[ur.Device, ur.Platform]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPlatform}}
+	DeviceReferenceCount                           = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoReferenceCount}}
+	DeviceILVersion                                = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoILVersion}}
+	DeviceName                                     = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoName}}
+	DeviceVendor                                   = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVendor}}
+	DeviceDriverVersion                            = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDriverVersion}}
+	DeviceProfile                                  = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoProfile}}
+	DeviceVersion                                  = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVersion}}
+	DeviceBackendRuntimeVersion                    = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBackendRuntimeVersion}}
+	DeviceExtensions                               = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExtensions}}
+	DevicePrintfBufferSize                         = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPrintfBufferSize}}
+	DevicePreferredInteropUserSync                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredInteropUserSync}}
+	DeviceParentDevice                             = Key[ur.Device, ur.Device]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoParentDevice}}
+	DeviceSupportedPartitions                      = Key[ur.Device, []ur.DevicePartition]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSupportedPartitions}}
+	DevicePartitionMaxSubDevices                   = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPartitionMaxSubDevices}}
+	DevicePartitionAffinityDomain                  = Key[ur.Device, ur.DeviceAffinityDomainFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPartitionAffinityDomain}}
+	DevicePartitionType                            = Key[ur.Device, []ur.DevicePartitionProperty]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPartitionType}}
+	DeviceMaxNumSubGroups                          = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxNumSubGroups}}
+	DeviceSubGroupIndependentForwardProgress       = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSubGroupIndependentForwardProgress}}
+	DeviceSubGroupSizesIntel                       = Key[ur.Device, []uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoSubGroupSizesIntel}}
+	DeviceUSMHostSupport                           = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMHostSupport}}
+	DeviceUSMDeviceSupport                         = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMDeviceSupport}}
+	DeviceUSMSingleSharedSupport                   = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMSingleSharedSupport}}
+	DeviceUSMCrossSharedSupport                    = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMCrossSharedSupport}}
+	DeviceUSMSystemSharedSupport                   = Key[ur.Device, ur.DeviceUSMAccessCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMSystemSharedSupport}}
+	DeviceUUID                                     = Key[ur.Device, []byte]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUUID}}
+	DevicePCIAddress                               = Key[ur.Device, string]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPCIAddress}}
+	DeviceGPUEUCount                               = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUCount}}
+	DeviceGPUEUSIMDWidth                           = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUSIMDWidth}}
+	DeviceGPUEUSlices                              = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUSlices}}
+	DeviceGPUEUCountPerSubslice                    = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUEUCountPerSubslice}}
+	DeviceGPUSubslicesPerSlice                     = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUSubslicesPerSlice}}
+	DeviceGPUHWThreadsPerEU                        = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGPUHWThreadsPerEU}}
+	DeviceMaxMemoryBandwidth                       = Key[ur.Device, uint64]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxMemoryBandwidth}}
+	DeviceImageSRGB                                = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageSRGB}}
+	DeviceBuildOnSubdevice                         = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBuildOnSubdevice}}
+	DeviceAtomic64                                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomic64}}
+	DeviceAtomicMemoryOrderCapabilities            = Key[ur.Device, ur.MemoryOrderCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicMemoryOrderCapabilities}}
+	DeviceAtomicMemoryScopeCapabilities            = Key[ur.Device, ur.MemoryScopeCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicMemoryScopeCapabilities}}
+	DeviceAtomicFenceOrderCapabilities             = Key[ur.Device, ur.MemoryOrderCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicFenceOrderCapabilities}}
+	DeviceAtomicFenceScopeCapabilities             = Key[ur.Device, ur.MemoryScopeCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAtomicFenceScopeCapabilities}}
+	DeviceBfloat16                                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBfloat16}}
+	DeviceMaxComputeQueueIndices                   = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxComputeQueueIndices}}
+	DeviceKernelSetSpecializationConstants         = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoKernelSetSpecializationConstants}}
+	DeviceMemoryBusWidth                           = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemoryBusWidth}}
+	DeviceMaxWorkGroups3D                          = Key[ur.Device, [3]int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkGroups3D}}
+	DeviceAsyncBarrier                             = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAsyncBarrier}}
+	DeviceMemChannelSupport                        = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemChannelSupport}}
+	DeviceHostPipeReadWriteSupport                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoHostPipeReadWriteSupport}}
+	DeviceMaxRegistersPerWorkGroup                 = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxRegistersPerWorkGroup}}
+	DeviceIPVersion                                = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPVersion}}
+	DeviceVirtualMemorySupport                     = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoVirtualMemorySupport}}
+	DeviceESIMDSupport                             = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoESIMDSupport}}
+	DeviceComponentDevices                         = Key[ur.Device, []ur.Device]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoComponentDevices}}
+	DeviceCompositeDevice                          = Key[ur.Device, ur.Device]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCompositeDevice}}
+	DeviceGlobalVariableSupport                    = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGlobalVariableSupport}}
+	DeviceUSMPoolSupport                           = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMPoolSupport}}
+	DeviceNumComputeUnits                          = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNumComputeUnits}}
+	DeviceProgramSetSpecializationConstants        = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoProgramSetSpecializationConstants}}
+	DeviceUseNativeAssert                          = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUseNativeAssert}}
+	DeviceCurrentClockThrottleReasons              = Key[ur.Device, ur.DeviceThrottleReasonsFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCurrentClockThrottleReasons}}
+	DeviceFanSpeed                                 = Key[ur.Device, int32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoFanSpeed}}
+	DeviceMinPowerLimit                            = Key[ur.Device, int32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMinPowerLimit}}
+	DeviceMaxPowerLimit                            = Key[ur.Device, int32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxPowerLimit}}
+	DeviceBfloat16ConversionsNative                = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBfloat16ConversionsNative}}
+	DeviceKernelLaunchCapabilities                 = Key[ur.Device, ur.KernelLaunchPropertiesFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoKernelLaunchCapabilities}}
+	DeviceLUID                                     = Key[ur.Device, []byte]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLUID}}
+	DeviceNodeMask                                 = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNodeMask}}
+	DeviceCommandBufferSupportExp                  = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferSupportExp}}
+	DeviceCommandBufferUpdateCapabilitiesExp       = Key[ur.Device, ur.DeviceCommandBufferUpdateCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferUpdateCapabilitiesExp}}
+	DeviceCommandBufferEventSupportExp             = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferEventSupportExp}}
+	DeviceCommandBufferSubgraphSupportExp          = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCommandBufferSubgraphSupportExp}}
+	DeviceBindlessImagesSupportExp                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImagesSupportExp}}
+	DeviceBindlessImagesSharedUSMSupportExp        = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImagesSharedUSMSupportExp}}
+	DeviceBindlessImages1DUSMSupportExp            = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImages1DUSMSupportExp}}
+	DeviceBindlessImages2DUSMSupportExp            = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImages2DUSMSupportExp}}
+	DeviceImagePitchAlignExp                       = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImagePitchAlignExp}}
+	DeviceMaxImageLinearWidthExp                   = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxImageLinearWidthExp}}
+	DeviceMaxImageLinearHeightExp                  = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxImageLinearHeightExp}}
+	DeviceMaxImageLinearPitchExp                   = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxImageLinearPitchExp}}
+	DeviceMipmapSupportExp                         = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapSupportExp}}
+	DeviceMipmapAnisotropySupportExp               = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapAnisotropySupportExp}}
+	DeviceMipmapMaxAnisotropyExp                   = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapMaxAnisotropyExp}}
+	DeviceMipmapLevelReferenceSupportExp           = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMipmapLevelReferenceSupportExp}}
+	DeviceExternalMemoryImportSupportExp           = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExternalMemoryImportSupportExp}}
+	DeviceExternalSemaphoreImportSupportExp        = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoExternalSemaphoreImportSupportExp}}
+	DeviceCubemapSupportExp                        = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCubemapSupportExp}}
+	DeviceCubemapSeamlessFilteringSupportExp       = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoCubemapSeamlessFilteringSupportExp}}
+	DeviceBindlessSampledImageFetch1DUSMSupportExp = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch1DUSMSupportExp}}
+	DeviceBindlessSampledImageFetch1DSupportExp    = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch1DSupportExp}}
+	DeviceBindlessSampledImageFetch2DUSMSupportExp = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch2DUSMSupportExp}}
+	DeviceBindlessSampledImageFetch2DSupportExp    = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch2DSupportExp}}
+	DeviceBindlessSampledImageFetch3DSupportExp    = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSampledImageFetch3DSupportExp}}
+	DeviceTimestampRecordingSupportExp             = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoTimestampRecordingSupportExp}}
+	DeviceImageArraySupportExp                     = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoImageArraySupportExp}}
+	DeviceBindlessUniqueAddressingPerDimSupportExp = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessUniqueAddressingPerDimSupportExp}}
+	DeviceBindlessSample1DUSMSupportExp            = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSample1DUSMSupportExp}}
+	DeviceBindlessSample2DUSMSupportExp            = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessSample2DUSMSupportExp}}
+	DeviceBindlessImagesGatherSupportExp           = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoBindlessImagesGatherSupportExp}}
+	DeviceEnqueueNativeCommandSupportExp           = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEnqueueNativeCommandSupportExp}}
+	DeviceLowPowerEventsSupportExp                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoLowPowerEventsSupportExp}}
+	Device2DBlockArrayCapabilitiesExp              = Key[ur.Device, ur.Device2DBlockArrayCapabilityFlags]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfo2DBlockArrayCapabilitiesExp}}
+	DeviceAsyncUSMAllocationsSupportExp            = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoAsyncUSMAllocationsSupportExp}}
+	DeviceUSMP2PSupportExp                         = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMP2PSupportExp}}
+	DeviceMultiDeviceCompileSupportExp             = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMultiDeviceCompileSupportExp}}
+	DeviceUSMContextMemcpySupportExp               = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMContextMemcpySupportExp}}
+	DeviceMemoryExportExportableDeviceMemExp       = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMemoryExportExportableDeviceMemExp}}
+	DeviceClockSubGroupSupportExp                  = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockSubGroupSupportExp}}
+	DeviceClockWorkGroupSupportExp                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockWorkGroupSupportExp}}
+	DeviceClockDeviceSupportExp                    = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoClockDeviceSupportExp}}
+	DeviceIsIntegratedGPU                          = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIsIntegratedGPU}}
+	DeviceIPCMemorySupportExp                      = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCMemorySupportExp}}
+	DeviceDeviceWaitSupportExp                     = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDeviceWaitSupportExp}}
+	DeviceDynamicLinkSupportExp                    = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoDynamicLinkSupportExp}}
+	DeviceGraphRecordAndReplaySupportExp           = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoGraphRecordAndReplaySupportExp}}
+	DeviceEnqueueHostTaskSupportExp                = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEnqueueHostTaskSupportExp}}
+	DeviceUSMHostAllocRegisterSupportExp           = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoUSMHostAllocRegisterSupportExp}}
+	DevicePreferredVectorWidthLongLong             = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPreferredVectorWidthLongLong}}
+	DeviceNativeVectorWidthLongLong                = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoNativeVectorWidthLongLong}}
+	DeviceMaxWorkGroups                            = Key[ur.Device, int]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxWorkGroups}}
+	DeviceXeStackCount                             = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeStackCount}}
+	DeviceXeRegionsPerStack                        = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeRegionsPerStack}}
+	DeviceXeClustersPerRegion                      = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeClustersPerRegion}}
+	DeviceXeCoresPerCluster                        = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoXeCoresPerCluster}}
+	DeviceEUsPerXeCore                             = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoEUsPerXeCore}}
+	DeviceMaxLanesPerHWThread                      = Key[ur.Device, uint32]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoMaxLanesPerHWThread}}
+	DeviceIPCPhysicalMemorySupportExp              = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCPhysicalMemorySupportExp}}
+	DeviceReusableEventsSupportExp                 = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoReusableEventsSupportExp}}
+	DeviceIPCEventSupportExp                       = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoIPCEventSupportExp}}
+	DevicePerEventProfilingSupportExp              = Key[ur.Device, bool]{&ur.Query{Function: ur.FunctionDeviceGetInfo, Property: ur.DeviceInfoPerEventProfilingSupportExp}}
 )
 
 // The queries of urContextGetInfo.
 var (
-	ContextNumDevices         = Key[ur.Context, uint32]{ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoNumDevices}}
-	ContextDevices            = Key[ur.Context, []ur.Device]{ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoDevices}}
-	ContextReferenceCount     = Key[ur.Context, uint32]{ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoReferenceCount}}
-	ContextUSMMemcpy2DSupport = Key[ur.Context, bool]{ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoUSMMemcpy2DSupport}}
-	ContextUSMFill2DSupport   = Key[ur.Context, bool]{ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoUSMFill2DSupport}}
+	ContextNumDevices         = Key[ur.Context, uint32]{&ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoNumDevices}}
+	ContextDevices            = Key[ur.Context, []ur.Device]{&ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoDevices}}
+	ContextReferenceCount     = Key[ur.Context, uint32]{&ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoReferenceCount}}
+	ContextUSMMemcpy2DSupport = Key[ur.Context, bool]{&ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoUSMMemcpy2DSupport}}
+	ContextUSMFill2DSupport   = Key[ur.Context, bool]{&ur.Query{Function: ur.FunctionContextGetInfo, Property: ur.ContextInfoUSMFill2DSupport}}
 )
 
 // The queries of urMemGetInfo.
 var (
-	MemSize           = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemGetInfo, Property: ur.MemInfoSize}}
-	MemContext        = Key[ur.Mem, ur.Context]{ur.Query{Function: ur.FunctionMemGetInfo, Property: ur.MemInfoContext}}
-	MemReferenceCount = Key[ur.Mem, uint32]{ur.Query{Function: ur.FunctionMemGetInfo, Property: ur.MemInfoReferenceCount}}
+	MemSize           = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemGetInfo, Property: ur.MemInfoSize}}
+	MemContext        = Key[ur.Mem, ur.Context]{&ur.Query{Function: ur.FunctionMemGetInfo, Property: ur.MemInfoContext}}
+	MemReferenceCount = Key[ur.Mem, uint32]{&ur.Query{Function: ur.FunctionMemGetInfo, Property: ur.MemInfoReferenceCount}}
 )
 
 // The queries of urMemImageGetInfo.
 var (
-	ImageFormat       = Key[ur.Mem, ur.ImageFormat]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoFormat}}
-	ImageElementSize  = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoElementSize}}
-	ImageRowPitch     = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoRowPitch}}
-	ImageSlicePitch   = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoSlicePitch}}
-	ImageWidth        = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoWidth}}
-	ImageHeight       = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoHeight}}
-	ImageDepth        = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoDepth}}
-	ImageArraySize    = Key[ur.Mem, int]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoArraySize}}
-	ImageNumMipLevels = Key[ur.Mem, uint32]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoNumMipLevels}}
-	ImageNumSamples   = Key[ur.Mem, uint32]{ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoNumSamples}}
+	ImageFormat       = Key[ur.Mem, ur.ImageFormat]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoFormat}}
+	ImageElementSize  = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoElementSize}}
+	ImageRowPitch     = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoRowPitch}}
+	ImageSlicePitch   = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoSlicePitch}}
+	ImageWidth        = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoWidth}}
+	ImageHeight       = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoHeight}}
+	ImageDepth        = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoDepth}}
+	ImageArraySize    = Key[ur.Mem, int]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoArraySize}}
+	ImageNumMipLevels = Key[ur.Mem, uint32]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoNumMipLevels}}
+	ImageNumSamples   = Key[ur.Mem, uint32]{&ur.Query{Function: ur.FunctionMemImageGetInfo, Property: ur.ImageInfoNumSamples}}
 )
 
 // The queries of urSamplerGetInfo.
 var (
-	SamplerReferenceCount   = Key[ur.Sampler, uint32]{ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoReferenceCount}}
-	SamplerContext          = Key[ur.Sampler, ur.Context]{ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoContext}}
-	SamplerNormalizedCoords = Key[ur.Sampler, bool]{ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoNormalizedCoords}}
-	SamplerAddressingMode   = Key[ur.Sampler, ur.SamplerAddressingMode]{ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoAddressingMode}}
-	SamplerFilterMode       = Key[ur.Sampler, ur.SamplerFilterMode]{ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoFilterMode}}
+	SamplerReferenceCount   = Key[ur.Sampler, uint32]{&ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoReferenceCount}}
+	SamplerContext          = Key[ur.Sampler, ur.Context]{&ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoContext}}
+	SamplerNormalizedCoords = Key[ur.Sampler, bool]{&ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoNormalizedCoords}}
+	SamplerAddressingMode   = Key[ur.Sampler, ur.SamplerAddressingMode]{&ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoAddressingMode}}
+	SamplerFilterMode       = Key[ur.Sampler, ur.SamplerFilterMode]{&ur.Query{Function: ur.FunctionSamplerGetInfo, Property: ur.SamplerInfoFilterMode}}
 )
 
 // The queries of urUSMGetMemAllocInfo. Bind mem with [Key.At].
 var (
-	USMAllocType    = Key[ur.Context, ur.USMType]{ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoType}}
-	USMAllocBasePtr = Key[ur.Context, uint64]{ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoBasePtr}}
-	USMAllocSize    = Key[ur.Context, int]{ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoSize}}
-	USMAllocDevice  = Key[ur.Context, ur.Device]{ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoDevice}}
-	USMAllocPool    = Key[ur.Context, ur.USMPool]{ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoPool}}
+	USMAllocType    = Key[ur.Context, ur.USMType]{&ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoType}}
+	USMAllocBasePtr = Key[ur.Context, uint64]{&ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoBasePtr}}
+	USMAllocSize    = Key[ur.Context, int]{&ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoSize}}
+	USMAllocDevice  = Key[ur.Context, ur.Device]{&ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoDevice}}
+	USMAllocPool    = Key[ur.Context, ur.USMPool]{&ur.Query{Function: ur.FunctionUSMGetMemAllocInfo, Property: ur.USMAllocInfoPool}}
 )
 
 // The queries of urUSMPoolGetInfo.
 var (
-	USMPoolReferenceCount      = Key[ur.USMPool, uint32]{ur.Query{Function: ur.FunctionUSMPoolGetInfo, Property: ur.USMPoolInfoReferenceCount}}
-	USMPoolContext             = Key[ur.USMPool, ur.Context]{ur.Query{Function: ur.FunctionUSMPoolGetInfo, Property: ur.USMPoolInfoContext}}
-	USMPoolReleaseThresholdExp = Key[ur.USMPool, int]{ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoReleaseThresholdExp}}
-	USMPoolMaximumSizeExp      = Key[ur.USMPool, int]{ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoMaximumSizeExp}}
-	USMPoolReservedCurrentExp  = Key[ur.USMPool, int]{ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoReservedCurrentExp}}
-	USMPoolReservedHighExp     = Key[ur.USMPool, int]{ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoReservedHighExp}}
-	USMPoolUsedCurrentExp      = Key[ur.USMPool, int]{ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoUsedCurrentExp}}
-	USMPoolUsedHighExp         = Key[ur.USMPool, int]{ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoUsedHighExp}}
+	USMPoolReferenceCount      = Key[ur.USMPool, uint32]{&ur.Query{Function: ur.FunctionUSMPoolGetInfo, Property: ur.USMPoolInfoReferenceCount}}
+	USMPoolContext             = Key[ur.USMPool, ur.Context]{&ur.Query{Function: ur.FunctionUSMPoolGetInfo, Property: ur.USMPoolInfoContext}}
+	USMPoolReleaseThresholdExp = Key[ur.USMPool, int]{&ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoReleaseThresholdExp}}
+	USMPoolMaximumSizeExp      = Key[ur.USMPool, int]{&ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoMaximumSizeExp}}
+	USMPoolReservedCurrentExp  = Key[ur.USMPool, int]{&ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoReservedCurrentExp}}
+	USMPoolReservedHighExp     = Key[ur.USMPool, int]{&ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoReservedHighExp}}
+	USMPoolUsedCurrentExp      = Key[ur.USMPool, int]{&ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoUsedCurrentExp}}
+	USMPoolUsedHighExp         = Key[ur.USMPool, int]{&ur.Query{Function: ur.FunctionUSMPoolGetInfoExp, Property: ur.USMPoolInfoUsedHighExp}}
 )
 
 // The queries of urVirtualMemGranularityGetInfo. Bind device with [Key.For]. Bind allocationSize with [Key.Sized].
 var (
-	VirtualMemGranularityMinimum     = Key[ur.Context, int]{ur.Query{Function: ur.FunctionVirtualMemGranularityGetInfo, Property: ur.VirtualMemGranularityInfoMinimum}}
-	VirtualMemGranularityRecommended = Key[ur.Context, int]{ur.Query{Function: ur.FunctionVirtualMemGranularityGetInfo, Property: ur.VirtualMemGranularityInfoRecommended}}
+	VirtualMemGranularityMinimum     = Key[ur.Context, int]{&ur.Query{Function: ur.FunctionVirtualMemGranularityGetInfo, Property: ur.VirtualMemGranularityInfoMinimum}}
+	VirtualMemGranularityRecommended = Key[ur.Context, int]{&ur.Query{Function: ur.FunctionVirtualMemGranularityGetInfo, Property: ur.VirtualMemGranularityInfoRecommended}}
 )
 
 // The queries of urVirtualMemGetInfo. Bind start with [Key.At]. Bind size with [Key.Sized].
 var (
-	VirtualMemAccessMode = Key[ur.Context, ur.VirtualMemAccessFlags]{ur.Query{Function: ur.FunctionVirtualMemGetInfo, Property: ur.VirtualMemInfoAccessMode}}
+	VirtualMemAccessMode = Key[ur.Context, ur.VirtualMemAccessFlags]{&ur.Query{Function: ur.FunctionVirtualMemGetInfo, Property: ur.VirtualMemInfoAccessMode}}
 )
 
 // The queries of urPhysicalMemGetInfo.
 var (
-	PhysicalMemContext        = Key[ur.PhysicalMem, ur.Context]{ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoContext}}
-	PhysicalMemDevice         = Key[ur.PhysicalMem, ur.Device]{ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoDevice}}
-	PhysicalMemSize           = Key[ur.PhysicalMem, int]{ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoSize}}
-	PhysicalMemProperties     = Key[ur.PhysicalMem, ur.PhysicalMemProperties]{ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoProperties}}
-	PhysicalMemReferenceCount = Key[ur.PhysicalMem, uint32]{ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoReferenceCount}}
+	PhysicalMemContext        = Key[ur.PhysicalMem, ur.Context]{&ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoContext}}
+	PhysicalMemDevice         = Key[ur.PhysicalMem, ur.Device]{&ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoDevice}}
+	PhysicalMemSize           = Key[ur.PhysicalMem, int]{&ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoSize}}
+	PhysicalMemProperties     = Key[ur.PhysicalMem, ur.PhysicalMemProperties]{&ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoProperties}}
+	PhysicalMemReferenceCount = Key[ur.PhysicalMem, uint32]{&ur.Query{Function: ur.FunctionPhysicalMemGetInfo, Property: ur.PhysicalMemInfoReferenceCount}}
 )
 
 // The queries of urProgramGetInfo.
 var (
-	ProgramReferenceCount = Key[ur.Program, uint32]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoReferenceCount}}
-	ProgramContext        = Key[ur.Program, ur.Context]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoContext}}
-	ProgramNumDevices     = Key[ur.Program, uint32]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoNumDevices}}
-	ProgramDevices        = Key[ur.Program, []ur.Device]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoDevices}}
-	ProgramIL             = Key[ur.Program, string]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoIL}}
-	ProgramBinarySizes    = Key[ur.Program, []int]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoBinarySizes}}
-	ProgramBinaries       = Key[ur.Program, []byte]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoBinaries}}
-	ProgramNumKernels     = Key[ur.Program, int]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoNumKernels}}
-	ProgramKernelNames    = Key[ur.Program, string]{ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoKernelNames}}
+	ProgramReferenceCount = Key[ur.Program, uint32]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoReferenceCount}}
+	ProgramContext        = Key[ur.Program, ur.Context]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoContext}}
+	ProgramNumDevices     = Key[ur.Program, uint32]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoNumDevices}}
+	ProgramDevices        = Key[ur.Program, []ur.Device]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoDevices}}
+	ProgramIL             = Key[ur.Program, string]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoIL}}
+	ProgramBinarySizes    = Key[ur.Program, []int]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoBinarySizes}}
+	ProgramBinaries       = Key[ur.Program, []byte]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoBinaries}}
+	ProgramNumKernels     = Key[ur.Program, int]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoNumKernels}}
+	ProgramKernelNames    = Key[ur.Program, string]{&ur.Query{Function: ur.FunctionProgramGetInfo, Property: ur.ProgramInfoKernelNames}}
 )
 
 // The queries of urProgramGetBuildInfo. Bind device with [Key.For].
 var (
-	ProgramBuildStatus     = Key[ur.Program, ur.ProgramBuildStatus]{ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoStatus}}
-	ProgramBuildOptions    = Key[ur.Program, string]{ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoOptions}}
-	ProgramBuildLog        = Key[ur.Program, string]{ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoLog}}
-	ProgramBuildBinaryType = Key[ur.Program, ur.ProgramBinaryType]{ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoBinaryType}}
+	ProgramBuildStatus     = Key[ur.Program, ur.ProgramBuildStatus]{&ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoStatus}}
+	ProgramBuildOptions    = Key[ur.Program, string]{&ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoOptions}}
+	ProgramBuildLog        = Key[ur.Program, string]{&ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoLog}}
+	ProgramBuildBinaryType = Key[ur.Program, ur.ProgramBinaryType]{&ur.Query{Function: ur.FunctionProgramGetBuildInfo, Property: ur.ProgramBuildInfoBinaryType}}
 )
 
 // The queries of urKernelGetInfo.
 var (
-	KernelFunctionName   = Key[ur.Kernel, string]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoFunctionName}}
-	KernelNumArgs        = Key[ur.Kernel, uint32]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoNumArgs}}
-	KernelReferenceCount = Key[ur.Kernel, uint32]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoReferenceCount}}
-	KernelContext        = Key[ur.Kernel, ur.Context]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoContext}}
-	KernelProgram        = Key[ur.Kernel, ur.Program]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoProgram}}
-	KernelAttributes     = Key[ur.Kernel, string]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoAttributes}}
-	KernelNumRegs        = Key[ur.Kernel, uint32]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoNumRegs}}
-	KernelSpillMemSize   = Key[ur.Kernel, []uint32]{ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoSpillMemSize}}
+	KernelFunctionName   = Key[ur.Kernel, string]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoFunctionName}}
+	KernelNumArgs        = Key[ur.Kernel, uint32]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoNumArgs}}
+	KernelReferenceCount = Key[ur.Kernel, uint32]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoReferenceCount}}
+	KernelContext        = Key[ur.Kernel, ur.Context]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoContext}}
+	KernelProgram        = Key[ur.Kernel, ur.Program]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoProgram}}
+	KernelAttributes     = Key[ur.Kernel, string]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoAttributes}}
+	KernelNumRegs        = Key[ur.Kernel, uint32]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoNumRegs}}
+	KernelSpillMemSize   = Key[ur.Kernel, []uint32]{&ur.Query{Function: ur.FunctionKernelGetInfo, Property: ur.KernelInfoSpillMemSize}}
 )
 
 // The queries of urKernelGetGroupInfo. Bind device with [Key.For].
 var (
-	KernelGroupGlobalWorkSize                 = Key[ur.Kernel, [3]int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoGlobalWorkSize}}
-	KernelGroupWorkGroupSize                  = Key[ur.Kernel, int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoWorkGroupSize}}
-	KernelGroupCompileWorkGroupSize           = Key[ur.Kernel, [3]int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoCompileWorkGroupSize}}
-	KernelGroupLocalMemSize                   = Key[ur.Kernel, int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoLocalMemSize}}
-	KernelGroupPreferredWorkGroupSizeMultiple = Key[ur.Kernel, int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoPreferredWorkGroupSizeMultiple}}
-	KernelGroupPrivateMemSize                 = Key[ur.Kernel, int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoPrivateMemSize}}
-	KernelGroupCompileMaxWorkGroupSize        = Key[ur.Kernel, [3]int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoCompileMaxWorkGroupSize}}
-	KernelGroupCompileMaxLinearWorkGroupSize  = Key[ur.Kernel, int]{ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoCompileMaxLinearWorkGroupSize}}
+	KernelGroupGlobalWorkSize                 = Key[ur.Kernel, [3]int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoGlobalWorkSize}}
+	KernelGroupWorkGroupSize                  = Key[ur.Kernel, int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoWorkGroupSize}}
+	KernelGroupCompileWorkGroupSize           = Key[ur.Kernel, [3]int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoCompileWorkGroupSize}}
+	KernelGroupLocalMemSize                   = Key[ur.Kernel, int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoLocalMemSize}}
+	KernelGroupPreferredWorkGroupSizeMultiple = Key[ur.Kernel, int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoPreferredWorkGroupSizeMultiple}}
+	KernelGroupPrivateMemSize                 = Key[ur.Kernel, int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoPrivateMemSize}}
+	KernelGroupCompileMaxWorkGroupSize        = Key[ur.Kernel, [3]int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoCompileMaxWorkGroupSize}}
+	KernelGroupCompileMaxLinearWorkGroupSize  = Key[ur.Kernel, int]{&ur.Query{Function: ur.FunctionKernelGetGroupInfo, Property: ur.KernelGroupInfoCompileMaxLinearWorkGroupSize}}
 )
 
 // The queries of urKernelGetSubGroupInfo. Bind device with [Key.For].
 var (
-	KernelSubGroupMaxSubGroupSize     = Key[ur.Kernel, uint32]{ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoMaxSubGroupSize}}
-	KernelSubGroupMaxNumSubGroups     = Key[ur.Kernel, uint32]{ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoMaxNumSubGroups}}
-	KernelSubGroupCompileNumSubGroups = Key[ur.Kernel, uint32]{ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoCompileNumSubGroups}}
-	KernelSubGroupSubGroupSizeIntel   = Key[ur.Kernel, uint32]{ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoSubGroupSizeIntel}}
+	KernelSubGroupMaxSubGroupSize     = Key[ur.Kernel, uint32]{&ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoMaxSubGroupSize}}
+	KernelSubGroupMaxNumSubGroups     = Key[ur.Kernel, uint32]{&ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoMaxNumSubGroups}}
+	KernelSubGroupCompileNumSubGroups = Key[ur.Kernel, uint32]{&ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoCompileNumSubGroups}}
+	KernelSubGroupSubGroupSizeIntel   = Key[ur.Kernel, uint32]{&ur.Query{Function: ur.FunctionKernelGetSubGroupInfo, Property: ur.KernelSubGroupInfoSubGroupSizeIntel}}
 )
 
 // The queries of urQueueGetInfo.
 var (
-	QueueContext        = Key[ur.Queue, ur.Context]{ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoContext}}
-	QueueDevice         = Key[ur.Queue, ur.Device]{ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoDevice}}
-	QueueDeviceDefault  = Key[ur.Queue, ur.Queue]{ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoDeviceDefault}}
-	QueueFlags          = Key[ur.Queue, ur.QueueFlags]{ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoFlags}}
-	QueueReferenceCount = Key[ur.Queue, uint32]{ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoReferenceCount}}
-	QueueSize           = Key[ur.Queue, uint32]{ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoSize}}
-	QueueEmpty          = Key[ur.Queue, bool]{ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoEmpty}}
+	QueueContext        = Key[ur.Queue, ur.Context]{&ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoContext}}
+	QueueDevice         = Key[ur.Queue, ur.Device]{&ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoDevice}}
+	QueueDeviceDefault  = Key[ur.Queue, ur.Queue]{&ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoDeviceDefault}}
+	QueueFlags          = Key[ur.Queue, ur.QueueFlags]{&ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoFlags}}
+	QueueReferenceCount = Key[ur.Queue, uint32]{&ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoReferenceCount}}
+	QueueSize           = Key[ur.Queue, uint32]{&ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoSize}}
+	QueueEmpty          = Key[ur.Queue, bool]{&ur.Query{Function: ur.FunctionQueueGetInfo, Property: ur.QueueInfoEmpty}}
 )
 
 // The queries of urEventGetInfo.
 var (
-	EventCommandQueue           = Key[ur.Event, ur.Queue]{ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoCommandQueue}}
-	EventContext                = Key[ur.Event, ur.Context]{ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoContext}}
-	EventCommandType            = Key[ur.Event, ur.Command]{ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoCommandType}}
-	EventCommandExecutionStatus = Key[ur.Event, ur.EventStatus]{ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoCommandExecutionStatus}}
-	EventReferenceCount         = Key[ur.Event, uint32]{ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoReferenceCount}}
+	EventCommandQueue           = Key[ur.Event, ur.Queue]{&ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoCommandQueue}}
+	EventContext                = Key[ur.Event, ur.Context]{&ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoContext}}
+	EventCommandType            = Key[ur.Event, ur.Command]{&ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoCommandType}}
+	EventCommandExecutionStatus = Key[ur.Event, ur.EventStatus]{&ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoCommandExecutionStatus}}
+	EventReferenceCount         = Key[ur.Event, uint32]{&ur.Query{Function: ur.FunctionEventGetInfo, Property: ur.EventInfoReferenceCount}}
 )
 
 // The queries of urEventGetProfilingInfo.
 var (
-	ProfilingCommandQueued   = Key[ur.Event, uint64]{ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandQueued}}
-	ProfilingCommandSubmit   = Key[ur.Event, uint64]{ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandSubmit}}
-	ProfilingCommandStart    = Key[ur.Event, uint64]{ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandStart}}
-	ProfilingCommandEnd      = Key[ur.Event, uint64]{ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandEnd}}
-	ProfilingCommandComplete = Key[ur.Event, uint64]{ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandComplete}}
+	ProfilingCommandQueued   = Key[ur.Event, uint64]{&ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandQueued}}
+	ProfilingCommandSubmit   = Key[ur.Event, uint64]{&ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandSubmit}}
+	ProfilingCommandStart    = Key[ur.Event, uint64]{&ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandStart}}
+	ProfilingCommandEnd      = Key[ur.Event, uint64]{&ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandEnd}}
+	ProfilingCommandComplete = Key[ur.Event, uint64]{&ur.Query{Function: ur.FunctionEventGetProfilingInfo, Property: ur.ProfilingInfoCommandComplete}}
 )
 
 // The queries of urCommandBufferGetInfoExp.
 var (
-	CommandBufferReferenceCount = Key[ur.CommandBuffer, uint32]{ur.Query{Function: ur.FunctionCommandBufferGetInfoExp, Property: ur.CommandBufferInfoReferenceCount}}
-	CommandBufferDescriptor     = Key[ur.CommandBuffer, ur.CommandBufferDesc]{ur.Query{Function: ur.FunctionCommandBufferGetInfoExp, Property: ur.CommandBufferInfoDescriptor}}
+	CommandBufferReferenceCount = Key[ur.CommandBuffer, uint32]{&ur.Query{Function: ur.FunctionCommandBufferGetInfoExp, Property: ur.CommandBufferInfoReferenceCount}}
+	CommandBufferDescriptor     = Key[ur.CommandBuffer, ur.CommandBufferDesc]{&ur.Query{Function: ur.FunctionCommandBufferGetInfoExp, Property: ur.CommandBufferInfoDescriptor}}
 )
 
 // The queries of urUsmP2PPeerAccessGetInfoExp. Bind peerDevice with [Key.For].
 var (
-	PeerAccessSupport  = Key[ur.Device, int32]{ur.Query{Function: ur.FunctionUsmP2PPeerAccessGetInfoExp, Property: ur.PeerInfoAccessSupport}}
-	PeerAtomicsSupport = Key[ur.Device, int32]{ur.Query{Function: ur.FunctionUsmP2PPeerAccessGetInfoExp, Property: ur.PeerInfoAtomicsSupport}}
+	PeerAccessSupport  = Key[ur.Device, int32]{&ur.Query{Function: ur.FunctionUsmP2PPeerAccessGetInfoExp, Property: ur.PeerInfoAccessSupport}}
+	PeerAtomicsSupport = Key[ur.Device, int32]{&ur.Query{Function: ur.FunctionUsmP2PPeerAccessGetInfoExp, Property: ur.PeerInfoAtomicsSupport}}
 )
 
 var keys = [...]listedKey{
-	{&AdapterBackend.query, (*ur.Backend)(nil), false},
-	{&AdapterReferenceCount.query, (*uint32)(nil), false},
-	{&AdapterVersion.query, (*uint32)(nil), false},
-	{&PlatformName.query, (*string)(nil), false},
-	{&PlatformVendorName.query, (*string)(nil), false},
-	{&PlatformVersion.query, (*string)(nil), false},
-	{&PlatformExtensions.query, (*string)(nil), false},
-	{&PlatformProfile.query, (*string)(nil), false},
-	{&PlatformBackend.query, (*ur.Backend)(nil), false},
-	{&PlatformAdapter.query, (*ur.Adapter)(nil), false},
-	{&DeviceType.query, (*ur.DeviceType)(nil), false},
-	{&DeviceVendorID.query, (*uint32)(nil), false},
-	{&DeviceDeviceID.query, (*uint32)(nil), true},
-	{&DeviceMaxComputeUnits.query, (*uint32)(nil), false},
-	{&DeviceMaxWorkItemDimensions.query, (*uint32)(nil), false},
-	{&DeviceMaxWorkItemSizes.query, (*[]int)(nil), false},
-	{&DeviceMaxWorkGroupSize.query, (*int)(nil), false},
-	{&DeviceSingleFPConfig.query, (*ur.DeviceFPCapabilityFlags)(nil), false},
-	{&DeviceHalfFPConfig.query, (*ur.DeviceFPCapabilityFlags)(nil), false},
-	{&DeviceDoubleFPConfig.query, (*ur.DeviceFPCapabilityFlags)(nil), false},
-	{&DeviceQueueProperties.query, (*ur.QueueFlags)(nil), false},
-	{&DevicePreferredVectorWidthChar.query, (*uint32)(nil), false},
-	{&DevicePreferredVectorWidthShort.query, (*uint32)(nil), false},
-	{&DevicePreferredVectorWidthInt.query, (*uint32)(nil), false},
-	{&DevicePreferredVectorWidthLong.query, (*uint32)(nil), false},
-	{&DevicePreferredVectorWidthFloat.query, (*uint32)(nil), false},
-	{&DevicePreferredVectorWidthDouble.query, (*uint32)(nil), false},
-	{&DevicePreferredVectorWidthHalf.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthChar.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthShort.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthInt.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthLong.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthFloat.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthDouble.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthHalf.query, (*uint32)(nil), false},
-	{&DeviceMaxClockFrequency.query, (*uint32)(nil), false},
-	{&DeviceMemoryClockRate.query, (*uint32)(nil), true},
-	{&DeviceAddressBits.query, (*uint32)(nil), false},
-	{&DeviceMaxMemAllocSize.query, (*uint64)(nil), false},
-	{&DeviceImageSupport.query, (*bool)(nil), false},
-	{&DeviceMaxReadImageArgs.query, (*uint32)(nil), false},
-	{&DeviceMaxWriteImageArgs.query, (*uint32)(nil), false},
-	{&DeviceMaxReadWriteImageArgs.query, (*uint32)(nil), false},
-	{&DeviceImage2DMaxWidth.query, (*int)(nil), false},
-	{&DeviceImage2DMaxHeight.query, (*int)(nil), false},
-	{&DeviceImage3DMaxWidth.query, (*int)(nil), false},
-	{&DeviceImage3DMaxHeight.query, (*int)(nil), false},
-	{&DeviceImage3DMaxDepth.query, (*int)(nil), false},
-	{&DeviceImageMaxBufferSize.query, (*int)(nil), false},
-	{&DeviceImageMaxArraySize.query, (*int)(nil), false},
-	{&DeviceMaxSamplers.query, (*uint32)(nil), false},
-	{&DeviceMaxParameterSize.query, (*int)(nil), false},
-	{&DeviceMemBaseAddrAlign.query, (*uint32)(nil), false},
-	{&DeviceGlobalMemCacheType.query, (*ur.DeviceMemCacheType)(nil), false},
-	{&DeviceGlobalMemCachelineSize.query, (*uint32)(nil), false},
-	{&DeviceGlobalMemCacheSize.query, (*uint64)(nil), false},
-	{&DeviceGlobalMemSize.query, (*uint64)(nil), false},
-	{&DeviceGlobalMemFree.query, (*uint64)(nil), true},
-	{&DeviceMaxConstantBufferSize.query, (*uint64)(nil), false},
-	{&DeviceMaxConstantArgs.query, (*uint32)(nil), false},
-	{&DeviceLocalMemType.query, (*ur.DeviceLocalMemType)(nil), false},
-	{&DeviceLocalMemSize.query, (*uint64)(nil), false},
-	{&DeviceErrorCorrectionSupport.query, (*bool)(nil), false},
-	{&DeviceHostUnifiedMemory.query, (*bool)(nil), false},
-	{&DeviceProfilingTimerResolution.query, (*int)(nil), false},
-	{&DeviceEndianLittle.query, (*bool)(nil), false},
-	{&DeviceAvailable.query, (*bool)(nil), false},
-	{&DeviceCompilerAvailable.query, (*bool)(nil), false},
-	{&DeviceLinkerAvailable.query, (*bool)(nil), false},
-	{&DeviceExecutionCapabilities.query, (*ur.DeviceExecCapabilityFlags)(nil), false},
-	{&DeviceQueueOnDeviceProperties.query, (*ur.QueueFlags)(nil), false},
-	{&DeviceQueueOnHostProperties.query, (*ur.QueueFlags)(nil), false},
-	{&DeviceBuiltInKernels.query, (*string)(nil), false},
-	{&DevicePlatform.query, (*ur.Platform)(nil), false},
-	{&DeviceReferenceCount.query, (*uint32)(nil), false},
-	{&DeviceILVersion.query, (*string)(nil), false},
-	{&DeviceName.query, (*string)(nil), false},
-	{&DeviceVendor.query, (*string)(nil), false},
-	{&DeviceDriverVersion.query, (*string)(nil), false},
-	{&DeviceProfile.query, (*string)(nil), false},
-	{&DeviceVersion.query, (*string)(nil), false},
-	{&DeviceBackendRuntimeVersion.query, (*string)(nil), false},
-	{&DeviceExtensions.query, (*string)(nil), false},
-	{&DevicePrintfBufferSize.query, (*int)(nil), false},
-	{&DevicePreferredInteropUserSync.query, (*bool)(nil), false},
-	{&DeviceParentDevice.query, (*ur.Device)(nil), false},
-	{&DeviceSupportedPartitions.query, (*[]ur.DevicePartition)(nil), false},
-	{&DevicePartitionMaxSubDevices.query, (*uint32)(nil), false},
-	{&DevicePartitionAffinityDomain.query, (*ur.DeviceAffinityDomainFlags)(nil), false},
-	{&DevicePartitionType.query, (*[]ur.DevicePartitionProperty)(nil), false},
-	{&DeviceMaxNumSubGroups.query, (*uint32)(nil), false},
-	{&DeviceSubGroupIndependentForwardProgress.query, (*bool)(nil), false},
-	{&DeviceSubGroupSizesIntel.query, (*[]uint32)(nil), false},
-	{&DeviceUSMHostSupport.query, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
-	{&DeviceUSMDeviceSupport.query, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
-	{&DeviceUSMSingleSharedSupport.query, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
-	{&DeviceUSMCrossSharedSupport.query, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
-	{&DeviceUSMSystemSharedSupport.query, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
-	{&DeviceUUID.query, (*[]byte)(nil), true},
-	{&DevicePCIAddress.query, (*string)(nil), true},
-	{&DeviceGPUEUCount.query, (*uint32)(nil), true},
-	{&DeviceGPUEUSIMDWidth.query, (*uint32)(nil), true},
-	{&DeviceGPUEUSlices.query, (*uint32)(nil), true},
-	{&DeviceGPUEUCountPerSubslice.query, (*uint32)(nil), true},
-	{&DeviceGPUSubslicesPerSlice.query, (*uint32)(nil), true},
-	{&DeviceGPUHWThreadsPerEU.query, (*uint32)(nil), true},
-	{&DeviceMaxMemoryBandwidth.query, (*uint64)(nil), true},
-	{&DeviceImageSRGB.query, (*bool)(nil), false},
-	{&DeviceBuildOnSubdevice.query, (*bool)(nil), false},
-	{&DeviceAtomic64.query, (*bool)(nil), false},
-	{&DeviceAtomicMemoryOrderCapabilities.query, (*ur.MemoryOrderCapabilityFlags)(nil), false},
-	{&DeviceAtomicMemoryScopeCapabilities.query, (*ur.MemoryScopeCapabilityFlags)(nil), false},
-	{&DeviceAtomicFenceOrderCapabilities.query, (*ur.MemoryOrderCapabilityFlags)(nil), false},
-	{&DeviceAtomicFenceScopeCapabilities.query, (*ur.MemoryScopeCapabilityFlags)(nil), false},
-	{&DeviceBfloat16.query, (*bool)(nil), false},
-	{&DeviceMaxComputeQueueIndices.query, (*uint32)(nil), false},
-	{&DeviceKernelSetSpecializationConstants.query, (*bool)(nil), false},
-	{&DeviceMemoryBusWidth.query, (*uint32)(nil), true},
-	{&DeviceMaxWorkGroups3D.query, (*[3]int)(nil), false},
-	{&DeviceAsyncBarrier.query, (*bool)(nil), false},
-	{&DeviceMemChannelSupport.query, (*bool)(nil), false},
-	{&DeviceHostPipeReadWriteSupport.query, (*bool)(nil), false},
-	{&DeviceMaxRegistersPerWorkGroup.query, (*uint32)(nil), true},
-	{&DeviceIPVersion.query, (*uint32)(nil), true},
-	{&DeviceVirtualMemorySupport.query, (*bool)(nil), false},
-	{&DeviceESIMDSupport.query, (*bool)(nil), false},
-	{&DeviceComponentDevices.query, (*[]ur.Device)(nil), true},
-	{&DeviceCompositeDevice.query, (*ur.Device)(nil), true},
-	{&DeviceGlobalVariableSupport.query, (*bool)(nil), false},
-	{&DeviceUSMPoolSupport.query, (*bool)(nil), false},
-	{&DeviceNumComputeUnits.query, (*uint32)(nil), false},
-	{&DeviceProgramSetSpecializationConstants.query, (*bool)(nil), false},
-	{&DeviceUseNativeAssert.query, (*bool)(nil), false},
-	{&DeviceCurrentClockThrottleReasons.query, (*ur.DeviceThrottleReasonsFlags)(nil), true},
-	{&DeviceFanSpeed.query, (*int32)(nil), true},
-	{&DeviceMinPowerLimit.query, (*int32)(nil), true},
-	{&DeviceMaxPowerLimit.query, (*int32)(nil), true},
-	{&DeviceBfloat16ConversionsNative.query, (*bool)(nil), false},
-	{&DeviceKernelLaunchCapabilities.query, (*ur.KernelLaunchPropertiesFlags)(nil), false},
-	{&DeviceLUID.query, (*[]byte)(nil), true},
-	{&DeviceNodeMask.query, (*uint32)(nil), true},
-	{&DeviceCommandBufferSupportExp.query, (*bool)(nil), false},
-	{&DeviceCommandBufferUpdateCapabilitiesExp.query, (*ur.DeviceCommandBufferUpdateCapabilityFlags)(nil), false},
-	{&DeviceCommandBufferEventSupportExp.query, (*bool)(nil), false},
-	{&DeviceCommandBufferSubgraphSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessImagesSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessImagesSharedUSMSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessImages1DUSMSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessImages2DUSMSupportExp.query, (*bool)(nil), false},
-	{&DeviceImagePitchAlignExp.query, (*uint32)(nil), false},
-	{&DeviceMaxImageLinearWidthExp.query, (*int)(nil), false},
-	{&DeviceMaxImageLinearHeightExp.query, (*int)(nil), false},
-	{&DeviceMaxImageLinearPitchExp.query, (*int)(nil), false},
-	{&DeviceMipmapSupportExp.query, (*bool)(nil), false},
-	{&DeviceMipmapAnisotropySupportExp.query, (*bool)(nil), false},
-	{&DeviceMipmapMaxAnisotropyExp.query, (*uint32)(nil), false},
-	{&DeviceMipmapLevelReferenceSupportExp.query, (*bool)(nil), false},
-	{&DeviceExternalMemoryImportSupportExp.query, (*bool)(nil), false},
-	{&DeviceExternalSemaphoreImportSupportExp.query, (*bool)(nil), false},
-	{&DeviceCubemapSupportExp.query, (*bool)(nil), false},
-	{&DeviceCubemapSeamlessFilteringSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessSampledImageFetch1DUSMSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessSampledImageFetch1DSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessSampledImageFetch2DUSMSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessSampledImageFetch2DSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessSampledImageFetch3DSupportExp.query, (*bool)(nil), false},
-	{&DeviceTimestampRecordingSupportExp.query, (*bool)(nil), false},
-	{&DeviceImageArraySupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessUniqueAddressingPerDimSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessSample1DUSMSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessSample2DUSMSupportExp.query, (*bool)(nil), false},
-	{&DeviceBindlessImagesGatherSupportExp.query, (*bool)(nil), false},
-	{&DeviceEnqueueNativeCommandSupportExp.query, (*bool)(nil), false},
-	{&DeviceLowPowerEventsSupportExp.query, (*bool)(nil), false},
-	{&Device2DBlockArrayCapabilitiesExp.query, (*ur.Device2DBlockArrayCapabilityFlags)(nil), false},
-	{&DeviceAsyncUSMAllocationsSupportExp.query, (*bool)(nil), false},
-	{&DeviceUSMP2PSupportExp.query, (*bool)(nil), false},
-	{&DeviceMultiDeviceCompileSupportExp.query, (*bool)(nil), false},
-	{&DeviceUSMContextMemcpySupportExp.query, (*bool)(nil), false},
-	{&DeviceMemoryExportExportableDeviceMemExp.query, (*bool)(nil), false},
-	{&DeviceClockSubGroupSupportExp.query, (*bool)(nil), false},
-	{&DeviceClockWorkGroupSupportExp.query, (*bool)(nil), false},
-	{&DeviceClockDeviceSupportExp.query, (*bool)(nil), false},
-	{&DeviceIsIntegratedGPU.query, (*bool)(nil), false},
-	{&DeviceIPCMemorySupportExp.query, (*bool)(nil), false},
-	{&DeviceDeviceWaitSupportExp.query, (*bool)(nil), false},
-	{&DeviceDynamicLinkSupportExp.query, (*bool)(nil), false},
-	{&DeviceGraphRecordAndReplaySupportExp.query, (*bool)(nil), false},
-	{&DeviceEnqueueHostTaskSupportExp.query, (*bool)(nil), false},
-	{&DeviceUSMHostAllocRegisterSupportExp.query, (*bool)(nil), false},
-	{&DevicePreferredVectorWidthLongLong.query, (*uint32)(nil), false},
-	{&DeviceNativeVectorWidthLongLong.query, (*uint32)(nil), false},
-	{&DeviceMaxWorkGroups.query, (*int)(nil), false},
-	{&DeviceXeStackCount.query, (*uint32)(nil), true},
-	{&DeviceXeRegionsPerStack.query, (*uint32)(nil), true},
-	{&DeviceXeClustersPerRegion.query, (*uint32)(nil), true},
-	{&DeviceXeCoresPerCluster.query, (*uint32)(nil), true},
-	{&DeviceEUsPerXeCore.query, (*uint32)(nil), true},
-	{&DeviceMaxLanesPerHWThread.query, (*uint32)(nil), true},
-	{&DeviceIPCPhysicalMemorySupportExp.query, (*bool)(nil), false},
-	{&DeviceReusableEventsSupportExp.query, (*bool)(nil), false},
-	{&DeviceIPCEventSupportExp.query, (*bool)(nil), false},
-	{&DevicePerEventProfilingSupportExp.query, (*bool)(nil), false},
-	{&ContextNumDevices.query, (*uint32)(nil), false},
-	{&ContextDevices.query, (*[]ur.Device)(nil), false},
-	{&ContextReferenceCount.query, (*uint32)(nil), false},
-	{&ContextUSMMemcpy2DSupport.query, (*bool)(nil), false},
-	{&ContextUSMFill2DSupport.query, (*bool)(nil), false},
-	{&MemSize.query, (*int)(nil), false},
-	{&MemContext.query, (*ur.Context)(nil), false},
-	{&MemReferenceCount.query, (*uint32)(nil), false},
-	{&ImageFormat.query, (*ur.ImageFormat)(nil), false},
-	{&ImageElementSize.query, (*int)(nil), false},
-	{&ImageRowPitch.query, (*int)(nil), false},
-	{&ImageSlicePitch.query, (*int)(nil), false},
-	{&ImageWidth.query, (*int)(nil), false},
-	{&ImageHeight.query, (*int)(nil), false},
-	{&ImageDepth.query, (*int)(nil), false},
-	{&ImageArraySize.query, (*int)(nil), false},
-	{&ImageNumMipLevels.query, (*uint32)(nil), false},
-	{&ImageNumSamples.query, (*uint32)(nil), false},
-	{&SamplerReferenceCount.query, (*uint32)(nil), false},
-	{&SamplerContext.query, (*ur.Context)(nil), false},
-	{&SamplerNormalizedCoords.query, (*bool)(nil), false},
-	{&SamplerAddressingMode.query, (*ur.SamplerAddressingMode)(nil), false},
-	{&SamplerFilterMode.query, (*ur.SamplerFilterMode)(nil), false},
-	{&USMAllocType.query, (*ur.USMType)(nil), false},
-	{&USMAllocBasePtr.query, (*uint64)(nil), false},
-	{&USMAllocSize.query, (*int)(nil), false},
-	{&USMAllocDevice.query, (*ur.Device)(nil), false},
-	{&USMAllocPool.query, (*ur.USMPool)(nil), true},
-	{&USMPoolReferenceCount.query, (*uint32)(nil), false},
-	{&USMPoolContext.query, (*ur.Context)(nil), false},
-	{&USMPoolReleaseThresholdExp.query, (*int)(nil), false},
-	{&USMPoolMaximumSizeExp.query, (*int)(nil), false},
-	{&USMPoolReservedCurrentExp.query, (*int)(nil), false},
-	{&USMPoolReservedHighExp.query, (*int)(nil), false},
-	{&USMPoolUsedCurrentExp.query, (*int)(nil), false},
-	{&USMPoolUsedHighExp.query, (*int)(nil), false},
-	{&VirtualMemGranularityMinimum.query, (*int)(nil), false},
-	{&VirtualMemGranularityRecommended.query, (*int)(nil), false},
-	{&VirtualMemAccessMode.query, (*ur.VirtualMemAccessFlags)(nil), false},
-	{&PhysicalMemContext.query, (*ur.Context)(nil), false},
-	{&PhysicalMemDevice.query, (*ur.Device)(nil), false},
-	{&PhysicalMemSize.query, (*int)(nil), false},
-	{&PhysicalMemProperties.query, (*ur.PhysicalMemProperties)(nil), false},
-	{&PhysicalMemReferenceCount.query, (*uint32)(nil), false},
-	{&ProgramReferenceCount.query, (*uint32)(nil), false},
-	{&ProgramContext.query, (*ur.Context)(nil), false},
-	{&ProgramNumDevices.query, (*uint32)(nil), false},
-	{&ProgramDevices.query, (*[]ur.Device)(nil), false},
-	{&ProgramIL.query, (*string)(nil), false},
-	{&ProgramBinarySizes.query, (*[]int)(nil), false},
-	{&ProgramBinaries.query, (*[]byte)(nil), false},
-	{&ProgramNumKernels.query, (*int)(nil), true},
-	{&ProgramKernelNames.query, (*string)(nil), true},
-	{&ProgramBuildStatus.query, (*ur.ProgramBuildStatus)(nil), false},
-	{&ProgramBuildOptions.query, (*string)(nil), false},
-	{&ProgramBuildLog.query, (*string)(nil), false},
-	{&ProgramBuildBinaryType.query, (*ur.ProgramBinaryType)(nil), false},
-	{&KernelFunctionName.query, (*string)(nil), false},
-	{&KernelNumArgs.query, (*uint32)(nil), false},
-	{&KernelReferenceCount.query, (*uint32)(nil), false},
-	{&KernelContext.query, (*ur.Context)(nil), false},
-	{&KernelProgram.query, (*ur.Program)(nil), false},
-	{&KernelAttributes.query, (*string)(nil), false},
-	{&KernelNumRegs.query, (*uint32)(nil), true},
-	{&KernelSpillMemSize.query, (*[]uint32)(nil), true},
-	{&KernelGroupGlobalWorkSize.query, (*[3]int)(nil), true},
-	{&KernelGroupWorkGroupSize.query, (*int)(nil), false},
-	{&KernelGroupCompileWorkGroupSize.query, (*[3]int)(nil), false},
-	{&KernelGroupLocalMemSize.query, (*int)(nil), false},
-	{&KernelGroupPreferredWorkGroupSizeMultiple.query, (*int)(nil), false},
-	{&KernelGroupPrivateMemSize.query, (*int)(nil), false},
-	{&KernelGroupCompileMaxWorkGroupSize.query, (*[3]int)(nil), true},
-	{&KernelGroupCompileMaxLinearWorkGroupSize.query, (*int)(nil), true},
-	{&KernelSubGroupMaxSubGroupSize.query, (*uint32)(nil), false},
-	{&KernelSubGroupMaxNumSubGroups.query, (*uint32)(nil), false},
-	{&KernelSubGroupCompileNumSubGroups.query, (*uint32)(nil), false},
-	{&KernelSubGroupSubGroupSizeIntel.query, (*uint32)(nil), false},
-	{&QueueContext.query, (*ur.Context)(nil), false},
-	{&QueueDevice.query, (*ur.Device)(nil), false},
-	{&QueueDeviceDefault.query, (*ur.Queue)(nil), false},
-	{&QueueFlags.query, (*ur.QueueFlags)(nil), false},
-	{&QueueReferenceCount.query, (*uint32)(nil), false},
-	{&QueueSize.query, (*uint32)(nil), false},
-	{&QueueEmpty.query, (*bool)(nil), true},
-	{&EventCommandQueue.query, (*ur.Queue)(nil), false},
-	{&EventContext.query, (*ur.Context)(nil), false},
-	{&EventCommandType.query, (*ur.Command)(nil), false},
-	{&EventCommandExecutionStatus.query, (*ur.EventStatus)(nil), false},
-	{&EventReferenceCount.query, (*uint32)(nil), false},
-	{&ProfilingCommandQueued.query, (*uint64)(nil), true},
-	{&ProfilingCommandSubmit.query, (*uint64)(nil), true},
-	{&ProfilingCommandStart.query, (*uint64)(nil), true},
-	{&ProfilingCommandEnd.query, (*uint64)(nil), true},
-	{&ProfilingCommandComplete.query, (*uint64)(nil), true},
-	{&CommandBufferReferenceCount.query, (*uint32)(nil), false},
-	{&CommandBufferDescriptor.query, (*ur.CommandBufferDesc)(nil), false},
-	{&PeerAccessSupport.query, (*int32)(nil), false},
-	{&PeerAtomicsSupport.query, (*int32)(nil), false},
+	{ur.FunctionAdapterGetInfo, ur.AdapterInfoBackend, (*ur.Backend)(nil), false},
+	{ur.FunctionAdapterGetInfo, ur.AdapterInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionAdapterGetInfo, ur.AdapterInfoVersion, (*uint32)(nil), false},
+	{ur.FunctionPlatformGetInfo, ur.PlatformInfoName, (*string)(nil), false},
+	{ur.FunctionPlatformGetInfo, ur.PlatformInfoVendorName, (*string)(nil), false},
+	{ur.FunctionPlatformGetInfo, ur.PlatformInfoVersion, (*string)(nil), false},
+	{ur.FunctionPlatformGetInfo, ur.PlatformInfoExtensions, (*string)(nil), false},
+	{ur.FunctionPlatformGetInfo, ur.PlatformInfoProfile, (*string)(nil), false},
+	{ur.FunctionPlatformGetInfo, ur.PlatformInfoBackend, (*ur.Backend)(nil), false},
+	{ur.FunctionPlatformGetInfo, ur.PlatformInfoAdapter, (*ur.Adapter)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoType, (*ur.DeviceType)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoVendorID, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoDeviceID, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxComputeUnits, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxWorkItemDimensions, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxWorkItemSizes, (*[]int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxWorkGroupSize, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoSingleFPConfig, (*ur.DeviceFPCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoHalfFPConfig, (*ur.DeviceFPCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoDoubleFPConfig, (*ur.DeviceFPCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoQueueProperties, (*ur.QueueFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthChar, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthShort, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthInt, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthLong, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthFloat, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthDouble, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthHalf, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthChar, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthShort, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthInt, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthLong, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthFloat, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthDouble, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthHalf, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxClockFrequency, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMemoryClockRate, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAddressBits, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxMemAllocSize, (*uint64)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImageSupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxReadImageArgs, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxWriteImageArgs, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxReadWriteImageArgs, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImage2DMaxWidth, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImage2DMaxHeight, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImage3DMaxWidth, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImage3DMaxHeight, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImage3DMaxDepth, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImageMaxBufferSize, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImageMaxArraySize, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxSamplers, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxParameterSize, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMemBaseAddrAlign, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGlobalMemCacheType, (*ur.DeviceMemCacheType)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGlobalMemCachelineSize, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGlobalMemCacheSize, (*uint64)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGlobalMemSize, (*uint64)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGlobalMemFree, (*uint64)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxConstantBufferSize, (*uint64)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxConstantArgs, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoLocalMemType, (*ur.DeviceLocalMemType)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoLocalMemSize, (*uint64)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoErrorCorrectionSupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoHostUnifiedMemory, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoProfilingTimerResolution, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoEndianLittle, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAvailable, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCompilerAvailable, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoLinkerAvailable, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoExecutionCapabilities, (*ur.DeviceExecCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoQueueOnDeviceProperties, (*ur.QueueFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoQueueOnHostProperties, (*ur.QueueFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBuiltInKernels, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPlatform, (*ur.Platform)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoILVersion, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoName, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoVendor, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoDriverVersion, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoProfile, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoVersion, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBackendRuntimeVersion, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoExtensions, (*string)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPrintfBufferSize, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredInteropUserSync, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoParentDevice, (*ur.Device)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoSupportedPartitions, (*[]ur.DevicePartition)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPartitionMaxSubDevices, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPartitionAffinityDomain, (*ur.DeviceAffinityDomainFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPartitionType, (*[]ur.DevicePartitionProperty)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxNumSubGroups, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoSubGroupIndependentForwardProgress, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoSubGroupSizesIntel, (*[]uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMHostSupport, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMDeviceSupport, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMSingleSharedSupport, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMCrossSharedSupport, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMSystemSharedSupport, (*ur.DeviceUSMAccessCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUUID, (*[]byte)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPCIAddress, (*string)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGPUEUCount, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGPUEUSIMDWidth, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGPUEUSlices, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGPUEUCountPerSubslice, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGPUSubslicesPerSlice, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGPUHWThreadsPerEU, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxMemoryBandwidth, (*uint64)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImageSRGB, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBuildOnSubdevice, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAtomic64, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAtomicMemoryOrderCapabilities, (*ur.MemoryOrderCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAtomicMemoryScopeCapabilities, (*ur.MemoryScopeCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAtomicFenceOrderCapabilities, (*ur.MemoryOrderCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAtomicFenceScopeCapabilities, (*ur.MemoryScopeCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBfloat16, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxComputeQueueIndices, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoKernelSetSpecializationConstants, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMemoryBusWidth, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxWorkGroups3D, (*[3]int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAsyncBarrier, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMemChannelSupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoHostPipeReadWriteSupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxRegistersPerWorkGroup, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoIPVersion, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoVirtualMemorySupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoESIMDSupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoComponentDevices, (*[]ur.Device)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCompositeDevice, (*ur.Device)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGlobalVariableSupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMPoolSupport, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNumComputeUnits, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoProgramSetSpecializationConstants, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUseNativeAssert, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCurrentClockThrottleReasons, (*ur.DeviceThrottleReasonsFlags)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoFanSpeed, (*int32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMinPowerLimit, (*int32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxPowerLimit, (*int32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBfloat16ConversionsNative, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoKernelLaunchCapabilities, (*ur.KernelLaunchPropertiesFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoLUID, (*[]byte)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNodeMask, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCommandBufferSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCommandBufferUpdateCapabilitiesExp, (*ur.DeviceCommandBufferUpdateCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCommandBufferEventSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCommandBufferSubgraphSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessImagesSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessImagesSharedUSMSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessImages1DUSMSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessImages2DUSMSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImagePitchAlignExp, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxImageLinearWidthExp, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxImageLinearHeightExp, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxImageLinearPitchExp, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMipmapSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMipmapAnisotropySupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMipmapMaxAnisotropyExp, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMipmapLevelReferenceSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoExternalMemoryImportSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoExternalSemaphoreImportSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCubemapSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoCubemapSeamlessFilteringSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessSampledImageFetch1DUSMSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessSampledImageFetch1DSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessSampledImageFetch2DUSMSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessSampledImageFetch2DSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessSampledImageFetch3DSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoTimestampRecordingSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoImageArraySupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessUniqueAddressingPerDimSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessSample1DUSMSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessSample2DUSMSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoBindlessImagesGatherSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoEnqueueNativeCommandSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoLowPowerEventsSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfo2DBlockArrayCapabilitiesExp, (*ur.Device2DBlockArrayCapabilityFlags)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoAsyncUSMAllocationsSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMP2PSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMultiDeviceCompileSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMContextMemcpySupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMemoryExportExportableDeviceMemExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoClockSubGroupSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoClockWorkGroupSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoClockDeviceSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoIsIntegratedGPU, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoIPCMemorySupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoDeviceWaitSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoDynamicLinkSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoGraphRecordAndReplaySupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoEnqueueHostTaskSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoUSMHostAllocRegisterSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPreferredVectorWidthLongLong, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoNativeVectorWidthLongLong, (*uint32)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxWorkGroups, (*int)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoXeStackCount, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoXeRegionsPerStack, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoXeClustersPerRegion, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoXeCoresPerCluster, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoEUsPerXeCore, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoMaxLanesPerHWThread, (*uint32)(nil), true},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoIPCPhysicalMemorySupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoReusableEventsSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoIPCEventSupportExp, (*bool)(nil), false},
+	{ur.FunctionDeviceGetInfo, ur.DeviceInfoPerEventProfilingSupportExp, (*bool)(nil), false},
+	{ur.FunctionContextGetInfo, ur.ContextInfoNumDevices, (*uint32)(nil), false},
+	{ur.FunctionContextGetInfo, ur.ContextInfoDevices, (*[]ur.Device)(nil), false},
+	{ur.FunctionContextGetInfo, ur.ContextInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionContextGetInfo, ur.ContextInfoUSMMemcpy2DSupport, (*bool)(nil), false},
+	{ur.FunctionContextGetInfo, ur.ContextInfoUSMFill2DSupport, (*bool)(nil), false},
+	{ur.FunctionMemGetInfo, ur.MemInfoSize, (*int)(nil), false},
+	{ur.FunctionMemGetInfo, ur.MemInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionMemGetInfo, ur.MemInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoFormat, (*ur.ImageFormat)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoElementSize, (*int)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoRowPitch, (*int)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoSlicePitch, (*int)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoWidth, (*int)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoHeight, (*int)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoDepth, (*int)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoArraySize, (*int)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoNumMipLevels, (*uint32)(nil), false},
+	{ur.FunctionMemImageGetInfo, ur.ImageInfoNumSamples, (*uint32)(nil), false},
+	{ur.FunctionSamplerGetInfo, ur.SamplerInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionSamplerGetInfo, ur.SamplerInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionSamplerGetInfo, ur.SamplerInfoNormalizedCoords, (*bool)(nil), false},
+	{ur.FunctionSamplerGetInfo, ur.SamplerInfoAddressingMode, (*ur.SamplerAddressingMode)(nil), false},
+	{ur.FunctionSamplerGetInfo, ur.SamplerInfoFilterMode, (*ur.SamplerFilterMode)(nil), false},
+	{ur.FunctionUSMGetMemAllocInfo, ur.USMAllocInfoType, (*ur.USMType)(nil), false},
+	{ur.FunctionUSMGetMemAllocInfo, ur.USMAllocInfoBasePtr, (*uint64)(nil), false},
+	{ur.FunctionUSMGetMemAllocInfo, ur.USMAllocInfoSize, (*int)(nil), false},
+	{ur.FunctionUSMGetMemAllocInfo, ur.USMAllocInfoDevice, (*ur.Device)(nil), false},
+	{ur.FunctionUSMGetMemAllocInfo, ur.USMAllocInfoPool, (*ur.USMPool)(nil), true},
+	{ur.FunctionUSMPoolGetInfo, ur.USMPoolInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionUSMPoolGetInfo, ur.USMPoolInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionUSMPoolGetInfoExp, ur.USMPoolInfoReleaseThresholdExp, (*int)(nil), false},
+	{ur.FunctionUSMPoolGetInfoExp, ur.USMPoolInfoMaximumSizeExp, (*int)(nil), false},
+	{ur.FunctionUSMPoolGetInfoExp, ur.USMPoolInfoReservedCurrentExp, (*int)(nil), false},
+	{ur.FunctionUSMPoolGetInfoExp, ur.USMPoolInfoReservedHighExp, (*int)(nil), false},
+	{ur.FunctionUSMPoolGetInfoExp, ur.USMPoolInfoUsedCurrentExp, (*int)(nil), false},
+	{ur.FunctionUSMPoolGetInfoExp, ur.USMPoolInfoUsedHighExp, (*int)(nil), false},
+	{ur.FunctionVirtualMemGranularityGetInfo, ur.VirtualMemGranularityInfoMinimum, (*int)(nil), false},
+	{ur.FunctionVirtualMemGranularityGetInfo, ur.VirtualMemGranularityInfoRecommended, (*int)(nil), false},
+	{ur.FunctionVirtualMemGetInfo, ur.VirtualMemInfoAccessMode, (*ur.VirtualMemAccessFlags)(nil), false},
+	{ur.FunctionPhysicalMemGetInfo, ur.PhysicalMemInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionPhysicalMemGetInfo, ur.PhysicalMemInfoDevice, (*ur.Device)(nil), false},
+	{ur.FunctionPhysicalMemGetInfo, ur.PhysicalMemInfoSize, (*int)(nil), false},
+	{ur.FunctionPhysicalMemGetInfo, ur.PhysicalMemInfoProperties, (*ur.PhysicalMemProperties)(nil), false},
+	{ur.FunctionPhysicalMemGetInfo, ur.PhysicalMemInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoNumDevices, (*uint32)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoDevices, (*[]ur.Device)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoIL, (*string)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoBinarySizes, (*[]int)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoBinaries, (*[]byte)(nil), false},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoNumKernels, (*int)(nil), true},
+	{ur.FunctionProgramGetInfo, ur.ProgramInfoKernelNames, (*string)(nil), true},
+	{ur.FunctionProgramGetBuildInfo, ur.ProgramBuildInfoStatus, (*ur.ProgramBuildStatus)(nil), false},
+	{ur.FunctionProgramGetBuildInfo, ur.ProgramBuildInfoOptions, (*string)(nil), false},
+	{ur.FunctionProgramGetBuildInfo, ur.ProgramBuildInfoLog, (*string)(nil), false},
+	{ur.FunctionProgramGetBuildInfo, ur.ProgramBuildInfoBinaryType, (*ur.ProgramBinaryType)(nil), false},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoFunctionName, (*string)(nil), false},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoNumArgs, (*uint32)(nil), false},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoProgram, (*ur.Program)(nil), false},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoAttributes, (*string)(nil), false},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoNumRegs, (*uint32)(nil), true},
+	{ur.FunctionKernelGetInfo, ur.KernelInfoSpillMemSize, (*[]uint32)(nil), true},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoGlobalWorkSize, (*[3]int)(nil), true},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoWorkGroupSize, (*int)(nil), false},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoCompileWorkGroupSize, (*[3]int)(nil), false},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoLocalMemSize, (*int)(nil), false},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoPreferredWorkGroupSizeMultiple, (*int)(nil), false},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoPrivateMemSize, (*int)(nil), false},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoCompileMaxWorkGroupSize, (*[3]int)(nil), true},
+	{ur.FunctionKernelGetGroupInfo, ur.KernelGroupInfoCompileMaxLinearWorkGroupSize, (*int)(nil), true},
+	{ur.FunctionKernelGetSubGroupInfo, ur.KernelSubGroupInfoMaxSubGroupSize, (*uint32)(nil), false},
+	{ur.FunctionKernelGetSubGroupInfo, ur.KernelSubGroupInfoMaxNumSubGroups, (*uint32)(nil), false},
+	{ur.FunctionKernelGetSubGroupInfo, ur.KernelSubGroupInfoCompileNumSubGroups, (*uint32)(nil), false},
+	{ur.FunctionKernelGetSubGroupInfo, ur.KernelSubGroupInfoSubGroupSizeIntel, (*uint32)(nil), false},
+	{ur.FunctionQueueGetInfo, ur.QueueInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionQueueGetInfo, ur.QueueInfoDevice, (*ur.Device)(nil), false},
+	{ur.FunctionQueueGetInfo, ur.QueueInfoDeviceDefault, (*ur.Queue)(nil), false},
+	{ur.FunctionQueueGetInfo, ur.QueueInfoFlags, (*ur.QueueFlags)(nil), false},
+	{ur.FunctionQueueGetInfo, ur.QueueInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionQueueGetInfo, ur.QueueInfoSize, (*uint32)(nil), false},
+	{ur.FunctionQueueGetInfo, ur.QueueInfoEmpty, (*bool)(nil), true},
+	{ur.FunctionEventGetInfo, ur.EventInfoCommandQueue, (*ur.Queue)(nil), false},
+	{ur.FunctionEventGetInfo, ur.EventInfoContext, (*ur.Context)(nil), false},
+	{ur.FunctionEventGetInfo, ur.EventInfoCommandType, (*ur.Command)(nil), false},
+	{ur.FunctionEventGetInfo, ur.EventInfoCommandExecutionStatus, (*ur.EventStatus)(nil), false},
+	{ur.FunctionEventGetInfo, ur.EventInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionEventGetProfilingInfo, ur.ProfilingInfoCommandQueued, (*uint64)(nil), true},
+	{ur.FunctionEventGetProfilingInfo, ur.ProfilingInfoCommandSubmit, (*uint64)(nil), true},
+	{ur.FunctionEventGetProfilingInfo, ur.ProfilingInfoCommandStart, (*uint64)(nil), true},
+	{ur.FunctionEventGetProfilingInfo, ur.ProfilingInfoCommandEnd, (*uint64)(nil), true},
+	{ur.FunctionEventGetProfilingInfo, ur.ProfilingInfoCommandComplete, (*uint64)(nil), true},
+	{ur.FunctionCommandBufferGetInfoExp, ur.CommandBufferInfoReferenceCount, (*uint32)(nil), false},
+	{ur.FunctionCommandBufferGetInfoExp, ur.CommandBufferInfoDescriptor, (*ur.CommandBufferDesc)(nil), false},
+	{ur.FunctionUsmP2PPeerAccessGetInfoExp, ur.PeerInfoAccessSupport, (*int32)(nil), false},
+	{ur.FunctionUsmP2PPeerAccessGetInfoExp, ur.PeerInfoAtomicsSupport, (*int32)(nil), false},
 }

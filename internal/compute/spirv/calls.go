@@ -16,8 +16,9 @@ type addressable struct {
 }
 
 // resolveIndirectCalls gives an address to each function that a pointer may lead to, and adds
-// those to the callees of the functions that call through one.
-func (m *Module) resolveIndirectCalls(readers []*reader) {
+// those to the callees of the functions that call through one. As a method, it would have every
+// importer compile the reader's generic pools.
+func resolveIndirectCalls(m *Module, readers []*reader) {
 	all := &addressable{addresses: map[*Function]uint64{}}
 	m.addressable = all
 	for _, r := range readers {

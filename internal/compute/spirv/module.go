@@ -214,7 +214,7 @@ func build(sources []source) (*Module, error) {
 		r.verifyDeclarations()
 		r.readBodies()
 	}
-	m.resolveIndirectCalls(readers)
+	resolveIndirectCalls(m, readers)
 	if err := m.checkInitialValues(); err != nil {
 		return nil, err
 	}

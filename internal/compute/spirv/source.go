@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -87,19 +88,31 @@ func (v *Value) SourceText(path string) (text string, carried bool) {
 	return "", false
 }
 
+// sourceNames holds the answers of [Value.SourceName].
+type sourceNames struct {
+	mu     sync.Mutex
+	byPath map[string]string
+}
+
 // SourceName returns a name for the text that v's module carries for a path, such as
 // "source-1a2b3c4d5e6f.cl", or "" if it carries none. It tells apart the texts that have one path.
 func (v *Value) SourceName(path string) string {
-	if known, isKnown := v.unit.sourceNames.Load(path); isKnown {
-		return known.(string)
+	known := &v.unit.sourceNames
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	name, isKnown := known.byPath[path]
+	if isKnown {
+		return name
 	}
-	name := ""
 	if text, carried := v.SourceText(path); carried {
 		hash, extension := fnv.New64a(), filepath.Ext(path)
 		_, _ = io.WriteString(hash, text)
 		name = fmt.Sprintf("%s-%012x%s", strings.TrimSuffix(filepath.Base(path), extension), hash.Sum64()>>16, extension)
 	}
-	v.unit.sourceNames.Store(path, name)
+	if known.byPath == nil {
+		known.byPath = map[string]string{}
+	}
+	known.byPath[path] = name
 	return name
 }
 

@@ -3,7 +3,6 @@ package spirv
 import (
 	"iter"
 	"math/bits"
-	"sync"
 )
 
 // unit is one binary with an index of its ids. It outlives reading, so that names,
@@ -13,8 +12,8 @@ type unit struct {
 	ids             []entity
 	decorationLinks []decorationLink // entry 0 is unused
 	sources         []uint32         // the positions of its OpSources
-	sourceNames     sync.Map         // the answers of [Value.SourceName], by path
-	addressable     *addressable     // shared by the units of a module
+	sourceNames     sourceNames
+	addressable     *addressable // shared by the units of a module
 	hasMatrices     bool
 }
 
