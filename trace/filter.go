@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urmock/urmock/internal/call/calljson"
 	"github.com/urmock/urmock/internal/support/tracefile"
 	"github.com/urmock/urmock/ur"
 )
@@ -47,21 +48,13 @@ func (f Filter) picks(r *Record, mark string) bool {
 		(len(f.Kinds) == 0 || slices.Contains(f.Kinds, r.Kind)) &&
 		(len(f.Functions) == 0 || r.Kind == KindCall && slices.Contains(f.Functions, r.Function)) &&
 		(!f.Failed || r.Result != ur.Success) &&
-		(f.Object == "" || r.Mentions(f.Object))
+		(f.Object == "" || r.mentions(f.Object))
 }
 
-// Mentions reports whether the record names an object, such as "usm#2", or a place in it.
-func (r *Record) Mentions(name string) bool {
-	for line := r.JSON; ; {
-		var found bool
-		_, line, found = strings.Cut(line, `"`+name)
-		if !found {
-			return false
-		}
-		if line != "" && strings.IndexByte(`"+-[`, line[0]) >= 0 {
-			return true
-		}
-	}
+// mentions reports whether the record names an object, such as "usm#2", or a place in it.
+func (r *Record) mentions(name string) bool {
+	// Most records lack the name altogether, which is quicker to see.
+	return strings.Contains(r.JSON, name) && slices.Contains(slices.Collect(calljson.Objects(r.JSON)), name)
 }
 
 // Copy writes the records as a trace. If they end in an error, it is left truncated.

@@ -81,13 +81,17 @@ func (s *Session) record(label string, v expr.Value, style expr.Style) error {
 	return nil
 }
 
-var examineFormat = lazy.Regexp(`^/(\d{0,6})([a-z]*)`)
+var examineFormat = lazy.Regexp(`^/(\d*)([a-z]*)`)
 
 // examine prints memory as gdb's x does, but as one array.
 func (s *Session) examine(text string) error {
 	count, size, style := uint64(1), uint64(4), expr.Style('x')
 	if parts := examineFormat().FindStringSubmatch(text); parts != nil {
-		count, _ = strconv.ParseUint(cmp.Or(parts[1], "1"), 10, 64)
+		var err error
+		count, err = strconv.ParseUint(cmp.Or(parts[1], "1"), 10, 32)
+		if err != nil {
+			return fmt.Errorf("x cannot print %s units", parts[1])
+		}
 		for _, letter := range parts[2] {
 			switch i := strings.IndexRune("bhwg", letter); {
 			case i >= 0:

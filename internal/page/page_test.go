@@ -60,6 +60,8 @@ func TestSourceAsEditorsSaveItGivesTheSamePage(t *testing.T) {
 	assert.Contains(t, shown(clean), "1 one 2 two")
 	assert.Equal(t, clean, pageFor("\ufeffone\r\ntwo"))
 	assert.NotContains(t, shown(pageFor("one\n")), "1 one", "the file has no such line any more")
+	assert.Contains(t, shown(pageFor("one\ntwo"+strings.Repeat("\n", 499_999))), "1 one")
+	assert.NotContains(t, shown(pageFor("one\ntwo"+strings.Repeat("\n", 500_000))), "1 one", "the file has too many lines")
 }
 
 func TestFailuresComeFirstAmongManyResults(t *testing.T) {

@@ -10,8 +10,11 @@ import (
 	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
-// maxSourceSize is the size of the largest source file that is shown.
-const maxSourceSize = 16 << 20
+// The limits on a source that is shown. Each of its lines is a row of a table.
+const (
+	maxSourceSize  = 16 << 20
+	maxSourceLines = 500_000
+)
 
 // sources reads each source file once.
 type sources struct {
@@ -62,9 +65,15 @@ func (s *sources) lines(path string) []string {
 	return lines
 }
 
-// splitLines replaces what is not valid UTF-8.
+// splitLines replaces what is not valid UTF-8. It returns nil for a text that is over a limit.
 func splitLines(text []byte) []string {
+	if len(text) > maxSourceSize {
+		return nil
+	}
 	lines := plaintext.Lines(text)
+	if len(lines) > maxSourceLines {
+		return nil
+	}
 	for i, line := range lines {
 		lines[i] = strings.ToValidUTF8(line, "\ufffd")
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/call/calljson"
 	"github.com/urmock/urmock/internal/compute/kernelname"
 	"github.com/urmock/urmock/trace"
 	"github.com/urmock/urmock/ur"
@@ -66,10 +67,10 @@ func newTimeline(source *Trace, index int, findings []*findingView) (*timeline, 
 		t.Notice = "Several processes share this timeline, each with its own clock and numbers, so nothing is linked to their commands."
 		clear(places)
 	}
-	named := namedObjects(findings, records)
+	uses := usesOf(findings, items)
 	for _, f := range findings {
-		f.Timeline, f.Links = t, links(&f.Finding.Finding, items, places)
-		f.Traced = slices.DeleteFunc(slices.Clone(f.Objects), func(object string) bool { return !named[object] })
+		f.Timeline, f.Links = t, links(&f.Finding.Finding, items, places, uses)
+		f.Traced = slices.DeleteFunc(slices.Clone(f.Objects), func(object string) bool { return uses[object] == nil })
 	}
 	t.Data, err = pack(items, places, findings)
 	return t, err
@@ -110,44 +111,45 @@ func (t *timeline) read(all trace.Records) (records []*trace.Record, _ error) {
 	return records, nil
 }
 
-// namedObjects says which of the findings' objects some record names.
-func namedObjects(findings []*findingView, records []*trace.Record) map[string]bool {
-	named := map[string]bool{}
+// usesOf returns the items that name each of the findings' objects, in one pass however many there are.
+func usesOf(findings []*findingView, items []item) map[string][]int {
+	uses := map[string][]int{}
 	for _, f := range findings {
 		for _, object := range f.Objects {
-			if _, known := named[object]; !known {
-				named[object] = slices.ContainsFunc(records, func(r *trace.Record) bool { return r.Mentions(object) })
+			uses[object] = nil
+		}
+	}
+	for i := 0; i < len(items) && len(uses) > 0; i++ {
+		for object := range calljson.Objects(items[i].JSON) {
+			if earlier, wanted := uses[object]; wanted {
+				uses[object] = append(earlier, i)
 			}
 		}
 	}
-	return named
+	return uses
 }
 
 // links returns the links to a finding's commands or, if it names none, to the call that it is about.
-func links(f *finding.Finding, items []item, places map[uint64]int) (all []link) {
+func links(f *finding.Finding, items []item, places map[uint64]int, uses map[string][]int) (all []link) {
 	for _, id := range f.Commands {
 		if i, ran := places[id]; ran {
 			all = append(all, link{i, fmt.Sprintf("%s on %s", displayName(items[i].Record), items[i].Command.Queue)})
 		}
 	}
 	if len(f.Commands) == 0 && len(f.Objects) > 0 {
-		if i := callOf(f, items); i >= 0 {
-			all = append(all, link{i, displayName(items[i].Record)})
+		for _, i := range uses[f.Objects[0]] {
+			if isAbout(f, items[i].Record) {
+				return []link{{i, displayName(items[i].Record)}}
+			}
 		}
 	}
 	return all
 }
 
-// callOf returns the first call that was refused for using a finding's object, or the first that
-// names a leaked one. It returns -1 if there is none.
-func callOf(f *finding.Finding, items []item) int {
-	object := f.Objects[0]
-	return slices.IndexFunc(items, func(it item) bool {
-		if f.Kind == finding.Leak {
-			return it.Kind == trace.KindCall && it.Mentions(object)
-		}
-		return it.Kind == trace.KindCall && it.Result != ur.Success && it.Function.String() == f.EntryPoint && it.Mentions(object)
-	})
+// isAbout takes a record that names a finding's object. It reports whether that is a call which was
+// refused for using the object or, for a leak, any call.
+func isAbout(f *finding.Finding, r *trace.Record) bool {
+	return r.Kind == trace.KindCall && (f.Kind == finding.Leak || r.Result != ur.Success && r.Function.String() == f.EntryPoint)
 }
 
 // rawName returns a kernel's symbol, a mark, an entry point or a kind of command.

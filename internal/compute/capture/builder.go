@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -21,16 +22,15 @@ type builder struct {
 	budget   budget
 	unpacker unpacker
 
-	header      *Header
-	modules     []*spirv.Module
-	moduleBytes int64
-	owners      []memory.Owner
-	origins     []*memory.Origin
-	restorer    memory.Restorer
-	blocks      []*memory.Block
-	noAtomics   map[*memory.Block]string
-	inHost      []uint64
-	images      map[uint64]*launch.BindlessImage
+	header    *Header
+	modules   []*spirv.Module
+	owners    []memory.Owner
+	origins   []*memory.Origin
+	restorer  memory.Restorer
+	blocks    []*memory.Block
+	noAtomics map[*memory.Block]string
+	inHost    []uint64
+	images    map[uint64]*launch.BindlessImage
 	// contents stay packed until the whole file is known to be within the limits, and the host
 	// blocks that overlap have been found.
 	contents     []content
@@ -88,11 +88,10 @@ func (b *builder) take(r *Record) error {
 }
 
 func (b *builder) addModule(m *module) error {
-	binary, err := b.unpacker.unpack(m.Binary, spirv.MaxModuleSize-b.moduleBytes)
-	if err != nil {
+	binary, err := b.unpacker.unpack(m.Binary, spirv.MaxModuleSize)
+	if err := cmp.Or(err, b.budget.chargeCode(binary)); err != nil {
 		return err
 	}
-	b.moduleBytes += int64(len(binary))
 	source := spirv.Input{Binary: binary, Constants: map[uint32][]byte{}, FlushesDenormals: m.FlushesDenormals}
 	for id, value := range m.Constants {
 		source.Constants[id] = value
@@ -196,11 +195,18 @@ func (b *builder) finish() (*Replay, error) {
 	if err != nil {
 		return nil, b.errorAt(b.dispatchLine, err)
 	}
+	const maxDropped = 128 << 20
+	dropped := 0
 	for i, c := range b.contents {
 		if err := b.fill(c); err != nil {
 			return nil, b.errorAt(c.line, err)
 		}
-		b.contents[i] = content{}
+		b.contents[i], dropped = content{}, dropped+len(c.Data)
+		// Left to itself, the collector would not run before all the data was there in both forms.
+		if dropped > maxDropped {
+			dropped = 0
+			runtime.GC()
+		}
 	}
 	return r, nil
 }

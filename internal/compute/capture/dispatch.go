@@ -93,7 +93,6 @@ func (b *builder) bindArgs(kernel *launch.Info, args []launch.Arg) error {
 	if len(args) != len(kernel.Params) && !kernel.AnyArgs {
 		return fmt.Errorf("the kernel has %d parameters, and the launch %d arguments", len(kernel.Params), len(args))
 	}
-	var local uint64
 	for i := range args {
 		err := b.bindArg(&b.dispatch.Args[i], &args[i])
 		if err == nil && !kernel.AnyArgs {
@@ -102,10 +101,6 @@ func (b *builder) bindArgs(kernel *launch.Info, args []launch.Arg) error {
 		if err != nil {
 			return fmt.Errorf("argument %d: %w", i, err)
 		}
-		local += min(args[i].Size, maxLocalMemory+1)
-	}
-	if local > maxLocalMemory {
-		return fmt.Errorf("the local arguments are over the limit of %d bytes", maxLocalMemory)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package capture
 import (
 	"fmt"
 
+	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -29,7 +30,7 @@ const (
 // budget adds up what records would cost a replay. Writing and reading both use it, so that no file
 // is made that would be refused.
 type budget struct {
-	records, modules, data, pages, span uint64
+	records, modules, code, data, pages, span uint64
 	// paged says of each block whether its memory is counted page by page.
 	paged []bool
 }
@@ -54,7 +55,15 @@ func (b *budget) charge(r *Record) error {
 			b.data += memory.PageSize
 		}
 	}
+	var local uint64
+	if r.Launch != nil {
+		for _, a := range r.Launch.Args {
+			local += min(a.Size, maxLocalMemory+1)
+		}
+	}
 	switch {
+	case local > maxLocalMemory:
+		return fmt.Errorf("the local arguments are over the limit of %d bytes", maxLocalMemory)
 	case b.records > maxRecords:
 		return fmt.Errorf("the capture is over the limit of %d records", maxRecords)
 	case b.modules > maxModules:
@@ -65,6 +74,15 @@ func (b *budget) charge(r *Record) error {
 		return fmt.Errorf("the launch's memory, with its repeated pages, is over the limit of %d bytes", uint64(maxPages*memory.PageSize))
 	case b.span > maxSpan:
 		return fmt.Errorf("the launch's blocks together are over the limit of %d bytes", uint64(maxSpan))
+	}
+	return nil
+}
+
+// chargeCode adds the bytes of a module, which its record has only in packed form.
+func (b *budget) chargeCode(binary []byte) error {
+	b.code += uint64(len(binary))
+	if b.code > spirv.MaxModuleSize {
+		return fmt.Errorf("the modules together are over the limit of %d bytes", spirv.MaxModuleSize)
 	}
 	return nil
 }

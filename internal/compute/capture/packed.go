@@ -28,8 +28,12 @@ func (p *packer) pack(data []byte) packed {
 	return out.Bytes()
 }
 
-// unpacker keeps a decompressor, for the same reason.
-type unpacker struct{ reader io.ReadCloser }
+// unpacker keeps a decompressor, for the same reason, and a buffer, so that each result takes only
+// the memory that it needs.
+type unpacker struct {
+	reader io.ReadCloser
+	out    bytes.Buffer
+}
 
 // unpack returns at most limit bytes, or nil if nothing was packed.
 func (u *unpacker) unpack(data packed, limit int64) (_ []byte, err error) {
@@ -41,16 +45,15 @@ func (u *unpacker) unpack(data packed, limit int64) (_ []byte, err error) {
 	} else {
 		err = u.reader.(zlib.Resetter).Reset(bytes.NewReader(data), nil)
 	}
-	var out bytes.Buffer
 	if err == nil {
-		out.Grow(int(min(limit, 64<<10)) + bytes.MinRead)
-		_, err = out.ReadFrom(io.LimitReader(u.reader, limit+1))
+		u.out.Reset()
+		_, err = u.out.ReadFrom(io.LimitReader(u.reader, limit+1))
 	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the data is damaged: %w", err)
-	case int64(out.Len()) > limit:
+	case int64(u.out.Len()) > limit:
 		return nil, fmt.Errorf("the data is over the limit of %d bytes", limit)
 	}
-	return out.Bytes(), nil
+	return bytes.Clone(u.out.Bytes()), nil
 }

@@ -70,6 +70,7 @@ func TestABadFileGetsAnErrorWithItsLine(t *testing.T) {
 		{`"symbol":"sum"`, `"symbol":"count"`, "the kernel has 1 parameters, and the launch 2 arguments"},
 		{`"symbol":"sum"`, `"symbol":"copy"`, `argument 1: the parameter is of the kind "pointer", not "value"`},
 		{`"bytes":"03`, `"bytes":"`, "the parameter has 16 bytes, not 15"},
+		{`"kind":"value"`, `"kind":"local","size":1073741825`, "the local arguments are over the limit of 1073741824 bytes"},
 		{`"dims":1`, `"dims":4`, "want 1 to 3 dimensions"},
 		{`"globalSize":\[1`, `"globalSize":[8589934593`, "over the limit of 8589934592 work-items"},
 		{`"localSize":\[1`, `"localSize":[0`, "each size must be above 0"},

@@ -73,6 +73,10 @@ func (r *recorder) Begin(k launch.Kernel, l *launch.Launch, setting launch.Setti
 		Device: setting.Device, Kernel: kernelname.Short(recipe.Kernel), Number: r.number,
 	}})
 	for _, source := range recipe.Module.Inputs() {
+		if err := r.budget.chargeCode(source.Binary); err != nil {
+			r.fail(err)
+			return
+		}
 		m := &module{Constants: map[uint32]hexBytes{}, FlushesDenormals: source.FlushesDenormals, Binary: r.packer.pack(source.Binary)}
 		for id, value := range source.Constants {
 			m.Constants[id] = value

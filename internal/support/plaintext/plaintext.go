@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,6 +26,7 @@ func Decode(saved []byte) []byte {
 // Lines decodes a text and returns its lines, as [NewScanner] splits them.
 func Lines(saved []byte) (lines []string) {
 	text := Decode(saved)
+	lines = slices.Grow(lines, bytes.Count(text, []byte("\n")))
 	for scanner := NewScanner(bytes.NewReader(text), len(text)); scanner.Scan(); {
 		lines = append(lines, scanner.Text())
 	}
