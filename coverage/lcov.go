@@ -3,6 +3,7 @@ package coverage
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,18 @@ import (
 // as genhtml need each source as a file.
 const sourcesFolder = "urmock-sources"
 
+// kernelComment starts a line that has a [kernelRecord] as JSON. The format has no place for
+// kernels, and other tools pass over a comment.
+const kernelComment = "#urmock-kernel "
+
+// kernelRecord is what a summary needs of a kernel.
+type kernelRecord struct {
+	Name        string `json:"name"`
+	Launches    uint64 `json:"launches"`
+	WorkItems   uint64 `json:"workItems"`
+	NoDebugInfo bool   `json:"noDebugInfo,omitzero"`
+}
+
 // The limits on a tracefile that is read.
 const (
 	maxRecordBytes = 1 << 20
@@ -29,8 +42,8 @@ const (
 	maxGap = 1 << 6
 )
 
-// WriteFile saves the line and branch counts as a tracefile in lcov's format. Sources that are in
-// no file are saved beside it, in the folder urmock-sources.
+// WriteFile saves the counts of lines, branches and launches as a tracefile in lcov's format. Sources
+// that are in no file are saved beside it, in the folder urmock-sources.
 func (p *Profile) WriteFile(name string) error {
 	folder, err := filepath.Abs(filepath.Dir(name))
 	if err != nil {
@@ -49,6 +62,11 @@ func (p *Profile) WriteFile(name string) error {
 			return fmt.Errorf("%s: lcov's format cannot hold the path %q, which has a line break", name, path)
 		}
 		file.writeRecord(&out, path)
+	}
+	for _, kernel := range slices.Sorted(maps.Keys(p.Kernels)) {
+		k := p.Kernels[kernel]
+		text, _ := json.Marshal(kernelRecord{kernel, k.Launches, k.WorkItems, k.NoDebugInfo}) // Strings and numbers always encode.
+		fmt.Fprintf(&out, "%s%s\n", kernelComment, text)
 	}
 	return writeFile(name, out.Bytes())
 }
@@ -83,8 +101,8 @@ func (f *File) writeRecord(out *bytes.Buffer, path string) {
 	fmt.Fprintf(out, "LF:%d\nLH:%d\nend_of_record\n", lines.All, lines.Covered)
 }
 
-// ReadFile reads the line and branch counts of a tracefile in lcov's format, which has nothing
-// on [Profile.Kernels]. The records of one source are added up.
+// ReadFile reads a tracefile in lcov's format. The records of one source are added up. Its kernels
+// have their launches and work-items, but no [Counts].
 func ReadFile(name string) (*Profile, error) {
 	file, err := os.Open(name)
 	if err != nil {
@@ -123,6 +141,9 @@ type reader struct {
 }
 
 func (r *reader) take(line string) (err error) {
+	if text, isKernel := strings.CutPrefix(line, kernelComment); isKernel {
+		return r.takeKernel(text)
+	}
 	tag, value, _ := strings.Cut(line, ":")
 	switch tag = strings.ToUpper(tag); tag {
 	case "SF":
@@ -165,6 +186,15 @@ func (r *reader) source(path string) (*File, error) {
 		r.profile.Files[path] = &File{Text: string(text), Lines: map[int]*Line{}}
 	}
 	return r.profile.Files[path], nil
+}
+
+func (r *reader) takeKernel(text string) error {
+	var k kernelRecord
+	if err := json.Unmarshal([]byte(text), &k); err != nil {
+		return fmt.Errorf("the comment on a kernel is damaged: %w", err)
+	}
+	r.profile.Merge(&Profile{Kernels: map[string]*Kernel{k.Name: {Launches: k.Launches, WorkItems: k.WorkItems, NoDebugInfo: k.NoDebugInfo}}})
+	return nil
 }
 
 func (r *reader) takeLine(value string) error {

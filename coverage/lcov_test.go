@@ -77,6 +77,22 @@ func TestRefusesBadFilesWithTheLine(t *testing.T) {
 	}
 }
 
+func TestAKernelIsNeverLaunchedOnlyIfNoShardLaunchedIt(t *testing.T) {
+	t.Parallel()
+	name, sum := filepath.Join(t.TempDir(), "shard.info"), new(coverage.Profile)
+	for _, kernels := range []map[string]*coverage.Kernel{
+		{"idle": {}, "first": {Launches: 2, WorkItems: 8}, "bare": {Launches: 1, NoDebugInfo: true}},
+		{"idle": {}, "first": {}},
+	} {
+		require.NoError(t, (&coverage.Profile{Kernels: kernels}).WriteFile(name))
+		shard, err := coverage.ReadFile(name)
+		require.NoError(t, err)
+		sum.Merge(shard)
+	}
+	assert.Contains(t, sum.Summary(), "never launched: idle\n  no line information, so compile with -O0 -g: bare\n")
+	assert.EqualValues(t, 8, sum.Kernels["first"].WorkItems)
+}
+
 func TestASourceThatIsInNoFileMovesWithItsTracefile(t *testing.T) {
 	t.Parallel()
 	want := &coverage.Profile{Files: map[string]*coverage.File{"source-1.cl": {Text: "kernel void k() {}", Lines: map[int]*coverage.Line{1: {Hits: 1}}}}}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/lazy"
 )
 
@@ -50,8 +51,15 @@ type process struct {
 }
 
 func (in invocation) setStdin() error {
-	in.stdin = in.ts.ReadFile(in.args[0])
-	return nil
+	name := in.args[0]
+	// For testscript these are no files, but what the last command printed.
+	if name == "stdout" || name == "stderr" {
+		in.stdin = in.ts.ReadFile(name)
+		return nil
+	}
+	content, err := fileio.Read(in.ts.MkAbs(name), maxData)
+	in.stdin = string(content)
+	return err
 }
 
 // exec handles "exec PROGRAM ARG… [&|&NAME&]".

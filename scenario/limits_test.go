@@ -40,6 +40,7 @@ func TestEachLimitFromBothSides(t *testing.T) {
 	}
 	require.NoError(t, os.Truncate(sparse, 256<<20+1))
 	assert.Contains(t, run(t, scenario.Options{}, fmt.Sprintf("host h '@%s'", sparse)).Message, "over the limit of 268435456 bytes")
+	assert.Contains(t, run(t, scenario.Options{}, fmt.Sprintf("stdin '%s'\nexec cat", sparse)).Message, "over the limit of 268435456 bytes")
 }
 
 // rounds is a script that fills, checks and counts, in five lines for each round.

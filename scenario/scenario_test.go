@@ -46,6 +46,11 @@ func TestScripts(t *testing.T) {
 	scenario.Options{Mock: []urmock.Option{urmock.WithKernels(scale)}}.Test(t, "testdata")
 }
 
+func TestScriptsRunWithoutOptions(t *testing.T) {
+	t.Parallel()
+	scenario.Test(t, "../examples/scenarios/01-first-calls.txtar")
+}
+
 func TestEveryEntryPointIsACommand(t *testing.T) {
 	t.Parallel()
 	script := "backend dummy\n"

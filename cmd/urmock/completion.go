@@ -111,7 +111,9 @@ func flagCompleter(flag *pflag.Flag) completer {
 		return files("html")
 	case "junit":
 		return files("xml")
-	case "suppressions", "gen-suppressions", "capture", "write":
+	}
+	// The help says what the other flags take.
+	if placeholder, _ := pflag.UnquoteUsage(flag); slices.Contains([]string{"file", "folder", "library"}, placeholder) {
 		return func(string) ([]string, cobra.ShellCompDirective) { return nil, cobra.ShellCompDirectiveDefault }
 	}
 	return oneOf()

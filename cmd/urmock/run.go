@@ -112,8 +112,10 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		return err
 	}
-	if err := f.keep(program, f.report, f.junit, f.config.Trace); err != nil {
-		return err
+	for _, input := range append([]string{program, f.profile}, f.ruleFiles...) {
+		if err := f.keep(input, f.report, f.junit, f.config.Trace, f.capture.output()); err != nil {
+			return err
+		}
 	}
 	f.config.Library, err = launcher.FindLibrary(cmd.Context(), remarks{cmd})
 	if err != nil {

@@ -19,6 +19,14 @@ func (f *captureFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.file, "capture-file", "capture.sim", "the `file` that --capture writes")
 }
 
+// output returns the file that is to be written, or "".
+func (f *captureFlags) output() string {
+	if f.launch == "" {
+		return ""
+	}
+	return f.file
+}
+
 // around calls run with any capture that was asked for in config, and then says what became of that.
 // A missing capture fails a run that would otherwise pass.
 func (f *captureFlags) around(cmd *cobra.Command, config *launcher.Config, run func() error) error {

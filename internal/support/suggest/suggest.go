@@ -21,7 +21,7 @@ func Unknown(what, name string, known []string) error {
 	if len(name) > longestName || len(known) == 0 {
 		return fmt.Errorf("unknown %s %.*q", what, longestName, name)
 	}
-	if meant, ok := resembling(name, known); ok {
+	if meant, ok := Nearest(name, known); ok {
 		return fmt.Errorf("unknown %s %q; did you mean %q?", what, name, meant)
 	}
 	if len(known) <= mostListed {
@@ -30,8 +30,11 @@ func Unknown(what, name string, known []string) error {
 	return fmt.Errorf("unknown %s %q", what, name)
 }
 
-// resembling returns the nearest of the candidates of which name is a misspelling or a part.
-func resembling(name string, candidates []string) (nearest string, ok bool) {
+// Nearest returns the nearest of the candidates of which name is a misspelling or a part.
+func Nearest(name string, candidates []string) (nearest string, ok bool) {
+	if len(name) > longestName {
+		return "", false
+	}
 	name = strings.ToLower(name)
 	least := 0
 	for _, candidate := range candidates {
