@@ -115,5 +115,5 @@ func fromBits[T Number](bits uint64) (value T) {
 // those after it release.
 func (it *Item) Fence(order Order) {
 	it.fenced = true
-	it.group.MemoryFence(it.lane, check.Order(order), check.GlobalFence|check.LocalFence)
+	it.group.MemoryFence(it.lane, check.Order(order), check.GlobalFence|check.LocalFence, check.ScopeDevice)
 }

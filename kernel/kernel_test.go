@@ -197,6 +197,30 @@ func message(send, receive kernel.Order, fence bool) func(*kernel.Item, one) {
 	}
 }
 
+// relay has the first work-group pass a word to the second, by a relaxed flag between barriers.
+func relay(fence func(*kernel.Item)) func(*kernel.Item, one) {
+	return func(it *kernel.Item, a one) {
+		flag := kernel.AtomicAt(a.X, 0, kernel.Relaxed)
+		switch it.GlobalID(0) {
+		case 1:
+			a.X.Store(1, 42)
+		case 8:
+			for flag.Load() == 0 {
+				continue
+			}
+			fence(it)
+		}
+		it.Barrier()
+		switch it.GlobalID(0) {
+		case 0:
+			fence(it)
+			flag.Store(1)
+		case 9:
+			a.X.Load(1)
+		}
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	subBarrier := func(it *kernel.Item) { it.SubGroup().Barrier() }
 	for name, c := range map[string]struct {
@@ -221,6 +245,8 @@ func TestVerdicts(t *testing.T) {
 		"beyond the sub-group":   {finding.DataRace, exchange(4, subBarrier)},
 		"release and acquire":    {"", message(kernel.Release, kernel.Acquire, false)},
 		"fences":                 {"", message(kernel.Relaxed, kernel.Relaxed, true)},
+		"barriers as fences":     {finding.DataRace, relay(func(*kernel.Item) {})},
+		"barriers and fences":    {"", relay(func(it *kernel.Item) { it.Fence(kernel.AcquireRelease) })},
 		"relaxed flag":           {finding.DataRace, message(kernel.Relaxed, kernel.Acquire, false)},
 		"atomics":                {"", func(_ *kernel.Item, a one) { kernel.AtomicAt(a.X, 0, kernel.Relaxed).Add(1) }},
 		"atomic against a plain": {finding.DataRace, func(_ *kernel.Item, a one) { kernel.AtomicAt(a.X, 0, kernel.Relaxed).Add(a.X.Load(0) + 1) }},

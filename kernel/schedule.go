@@ -254,9 +254,9 @@ func (r *run) release(g *group, index int) {
 	m := g.meetings[index]
 	g.meetings = slices.Delete(g.meetings, index, index+1)
 	if !m.sub {
-		g.Barrier(m.fence)
+		g.Barrier(m.fence, check.ScopeWorkGroup)
 	} else if m.fence != 0 {
-		g.SubGroupBarrier(m.first/int(r.launch.SubGroupSize), m.fence)
+		g.SubGroupBarrier(m.first/int(r.launch.SubGroupSize), m.fence, check.ScopeSubGroup)
 	}
 	for _, it := range m.waiting {
 		it.at = nil

@@ -1,22 +1,9 @@
 package check
 
 import (
-	"fmt"
-
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
-)
-
-// Order is the memory order of an atomic access or a fence.
-type Order uint8
-
-// The memory orders. Sequential consistency orders no more than AcquireRelease.
-const (
-	Relaxed Order = iota
-	Acquire
-	Release
-	AcquireRelease
 )
 
 // Atomic is an atomic operation on a word of up to 8 bytes.
@@ -119,17 +106,10 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 		}
 	}
 	orders := g.checker.traits.Acquires && a.Object.Space != Private
-	var here *release
+	var word syncWord
 	if orders {
-		here = t.releasedAt(at, op.Size)
-		if op.Scope != ScopeDevice && order&Acquire != 0 && !g.hasUpdated(t, at) {
-			g.acquire(a.Lane, here, Relaxed) // A later fence with a wider scope may still acquire it.
-		} else {
-			g.acquire(a.Lane, here, order)
-		}
-		if g.knowledge.confined != nil {
-			g.acquire(a.Lane, g.knowledge.confined[location{t, at}], order)
-		}
+		word = t.syncWord(at, op.Size, a.Object.Space)
+		g.acquire(a.Lane, &word, order, op.Scope)
 	}
 	if seen := t.seen[kind%kinds]; seen != nil && at&(op.Size-1) == 0 {
 		seen.addWord(at, op.Size)
@@ -154,21 +134,9 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	// A store that changes nothing releases nothing: no other work-item can be waiting for it,
 	// and a polling loop would fill the release graph.
 	if orders && value != old {
-		if op.Scope != ScopeDevice && op.Order&Release != 0 && a.Object.Space == Global {
-			g.release(a, here, Relaxed) // An earlier fence with a wider scope still releases.
-			here = g.knowledge.confine(location{t, at})
-		}
-		g.release(a, here, op.Order)
+		g.release(a, &word, op.Order, op.Scope)
 	}
 	return old, value != old
-}
-
-// hasUpdated reports whether one of the recorded atomic writes to a word came from this group.
-func (g *Group) hasUpdated(t *tile, at uint64) bool {
-	own := func(cells []stamp) bool {
-		return cells != nil && cells[at>>t.shift]-g.start < g.checker.clock.groupUnit
-	}
-	return own(t.first[AtomicWrite]) || own(t.second[AtomicWrite])
 }
 
 // locateAtomic returns the tile and offset of an atomic word. The tile is nil if the access is
@@ -191,15 +159,6 @@ func (g *Group) locateAtomic(a *Access, kind Kind, size uint64) (found *tile, of
 	return found, offset
 }
 
-// releasedAt returns the slot that holds what atomics have released through a word.
-func (t *tile) releasedAt(at, size uint64) *release {
-	t.splitFor(at, size)
-	if t.released == nil {
-		t.released = make([]release, t.cells())
-	}
-	return &t.released[at>>t.shift]
-}
-
 // origin returns the origin of the first uninitialised byte among n, if any.
 func (t *tile) origin(at, n uint64) *memory.Origin {
 	for i := at; t.marks != nil && i < at+n; i++ {
@@ -208,84 +167,4 @@ func (t *tile) origin(at, n uint64) *memory.Origin {
 		}
 	}
 	return nil
-}
-
-func (g *Group) acquire(lane int, from *release, order Order) {
-	if from == nil || *from == 0 {
-		return
-	}
-	k := &g.knowledge
-	switch me := k.of(lane, g.lanes); {
-	case order&Acquire == 0:
-		me.pendingAcquire = k.join(me.pendingAcquire, *from)
-	case me.acquired == me.published && me.publishedTo == from:
-		me.acquired, me.published = *from, *from
-	default:
-		me.acquired = k.join(me.acquired, *from)
-	}
-}
-
-func (g *Group) release(a *Access, to *release, order Order) {
-	k := &g.knowledge
-	var r release
-	if order&Release != 0 {
-		r = g.snapshot(a.Lane, GlobalFence|LocalFence)
-		k.lanes[a.Lane].published, k.lanes[a.Lane].publishedTo = r, to
-	} else {
-		r = g.barrierRelease()
-		if len(k.lanes) > 0 {
-			r = k.join(r, k.lanes[a.Lane].fenced)
-		}
-	}
-	k.publish(to, r)
-	g.checkRoom(a.Lane, a.Site)
-}
-
-func (g *Group) checkRoom(lane int, site Site) {
-	if k := &g.knowledge; k.full() {
-		g.Fault(finding.Unsupported, lane, site, func() string {
-			return fmt.Sprintf("its atomics need more than the limit of %d records of order, so later races may be missed", k.limit)
-		})
-	}
-}
-
-// MemoryFence gives a work-item's relaxed atomics the fence's order. Its earlier atomic reads
-// become acquires, and its later atomic writes release its accesses to the spaces in fence.
-func (g *Group) MemoryFence(lane int, order Order, fence Fence) {
-	if !g.checker.traits.Acquires {
-		return
-	}
-	me := g.knowledge.of(lane, g.lanes)
-	if order&Acquire != 0 {
-		me.acquired, me.pendingAcquire = g.knowledge.join(me.acquired, me.pendingAcquire), 0
-	}
-	if order&Release != 0 {
-		me.fenced = g.snapshot(lane, fence)
-	}
-	g.checkRoom(lane, 0)
-}
-
-// snapshot returns a release of every access that happens before a work-item's present
-// position. The work-item also acquires that release, so the next barrier of any kind passes
-// it on to the group. SYCL's reductions rely on that.
-func (g *Group) snapshot(lane int, fence Fence) release {
-	g.tick()
-	k, barriers := &g.knowledge, g.barrierRelease()
-	if len(g.subFenced) > 0 {
-		barriers = k.addBarrier(barriers, subGroupScope, stamp(lane)*laneUnit, g.subFenced[lane/int(g.checker.launch.SubGroupSize)])
-	}
-	barriers = k.join(barriers, g.meetingRelease(lane))
-	me := k.of(lane, g.lanes)
-	me.acquired = k.add(node{me.acquired, barriers, claim(g.stamp(lane, 0), itemScope, fence)})
-	return me.acquired
-}
-
-// barrierRelease returns a release of what the group did before its last barrier, since a
-// barrier also acts as a release fence.
-func (g *Group) barrierRelease() release {
-	k := &g.knowledge
-	if k.barrier == 0 && g.fenced != (fences{g.start, g.start}) {
-		k.barrier = k.addBarrier(k.shared, groupScope, 0, g.fenced)
-	}
-	return k.barrier
 }

@@ -50,11 +50,11 @@ func TestAtomicsOrderAsSetsOfWritesWould(t *testing.T) {
 				}
 				lastWrite[roll], known[lane][serial] = serial, true
 			case roll == words:
-				r.SubGroupBarrier(lane/2, check.GlobalFence)
+				r.SubGroupBarrier(lane/2, check.GlobalFence, check.ScopeSubGroup)
 				maps.Copy(known[lane], known[lane^1])
 				maps.Copy(known[lane^1], known[lane])
 			case roll == words+1:
-				r.Barrier(check.GlobalFence)
+				r.Barrier(check.GlobalFence, check.ScopeWorkGroup)
 				for i := range 2 * lanes {
 					maps.Copy(known[(i+1)%lanes], known[i%lanes])
 				}

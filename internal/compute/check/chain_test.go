@@ -52,22 +52,22 @@ var chains = map[string]func(r chainRig, group int){
 	},
 	"decoupled look-back": func(r chainRig, group int) {
 		r.data(check.Write, 1, group)
-		r.Barrier(check.GlobalFence)
+		r.Barrier(check.GlobalFence, check.ScopeWorkGroup)
 		r.signal(group)
 		for back := range min(group, 1+r.random.IntN(4)) {
 			r.await(group - 1 - back)
 		}
 		r.signal(group)
-		r.Barrier(check.GlobalFence)
+		r.Barrier(check.GlobalFence, check.ScopeWorkGroup)
 		r.data(check.Read, 1, r.random.IntN(group+1))
 	},
 	"fences and relaxed flags": func(r chainRig, group int) {
 		r.atomic(max(group-1, 0), check.Relaxed, false)
-		r.MemoryFence(0, check.Acquire, check.GlobalFence)
-		r.Barrier(check.GlobalFence)
+		r.MemoryFence(0, check.Acquire, check.GlobalFence, check.ScopeDevice)
+		r.Barrier(check.GlobalFence, check.ScopeWorkGroup)
 		r.data(check.Read, 1, group/2)
 		r.data(check.Write, 1, group)
-		r.Barrier(check.GlobalFence)
+		r.Barrier(check.GlobalFence, check.ScopeDevice)
 		r.atomic(group, check.Relaxed, true)
 	},
 	"one lock": func(r chainRig, group int) {

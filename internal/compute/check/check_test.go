@@ -138,7 +138,7 @@ func TestFirstRaceAndFootprintAreExact(t *testing.T) {
 				r.Group.Start(&r.Checker, uint64(next.group), 3)
 			case roll > 14:
 				next.epoch++
-				r.Barrier(check.GlobalFence)
+				r.Barrier(check.GlobalFence, check.ScopeWorkGroup)
 			}
 			next.kind, next.lane = check.Kind(rapid.IntRange(0, 3).Draw(t, "kind")), rapid.IntRange(0, 2).Draw(t, "lane")
 			next.size = rapid.SampledFrom(sizes).Draw(t, "size")

@@ -30,6 +30,11 @@ type Traits struct {
 	Barriers bool
 	// Acquires is set if it may synchronise through atomics.
 	Acquires bool
+	// NarrowestOrder is the narrowest scope with which it may acquire or release. That of a barrier
+	// counts only if it is wider than the barrier's members.
+	NarrowestOrder MemoryScope
+	// Fences has a fence of each scope, or zero. Reports of races point to one that is too narrow.
+	Fences [ScopeWorkItem + 1]Site
 	// RelaxedSignal, unless zero, is a relaxed atomic by which work-items seem to wait for each
 	// other. Reports of races point to it.
 	RelaxedSignal Site

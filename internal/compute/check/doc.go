@@ -57,6 +57,6 @@
 //     whatever is wrong with it (access.go, atomic.go).
 //
 // Orders through atomics are kept in a graph of releases, which is searched only when
-// an access would otherwise be a race (release.go, knowledge.go, search.go). Long
-// chains are crossed through an index (release_index.go, shortcut.go).
+// an access would otherwise be a race (order.go, release.go, knowledge.go, search.go).
+// Long chains are crossed through an index (release_index.go, shortcut.go).
 package check

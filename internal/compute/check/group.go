@@ -130,25 +130,36 @@ func (g *Group) tick() {
 }
 
 // Barrier makes everything that the group's work-items have done in the fenced spaces happen
-// before what they do next.
-func (g *Group) Barrier(fence Fence) {
+// before what they do next. With [ScopeDevice] it is also a fence for their relaxed atomics.
+func (g *Group) Barrier(fence Fence, scope MemoryScope) {
 	g.tick()
 	g.lastBarrier, g.checker.passedBarrier = g.now, true
 	g.fenced.advance(fence, g.now)
 	g.setHorizons()
-	if fence != 0 {
-		g.knowledge.shareInGroup()
+	if fence == 0 || !g.checker.traits.Acquires {
+		return
+	}
+	k := &g.knowledge
+	k.shared = k.pool(k.shared, k.lanes, min(scope, ScopeWorkGroup))
+	k.lastBarrier = passage{shared: k.shared, group: g.fenced}
+	if scope == ScopeDevice {
+		g.passagesOf(-1)[scope] = k.lastBarrier
 	}
 }
 
-// SubGroupBarrier is [Group.Barrier] for one sub-group.
-func (g *Group) SubGroupBarrier(subGroup int, fence Fence) {
-	size := int(g.checker.launch.SubGroupSize)
+// SubGroupBarrier is [Group.Barrier] for one sub-group, and a fence if its scope is wider than that.
+func (g *Group) SubGroupBarrier(subGroup int, fence Fence, scope MemoryScope) {
+	size, fenced := int(g.checker.launch.SubGroupSize), g.subGroupFences(subGroup)
 	g.tick()
 	g.lastSubGroupOrder = g.now
-	g.subGroupFences(subGroup).advance(fence, g.now)
-	if fence != 0 {
-		g.knowledge.share(subGroup*size, min(g.lanes, (subGroup+1)*size))
+	fenced.advance(fence, g.now)
+	if fence == 0 || !g.checker.traits.Acquires {
+		return
+	}
+	k := &g.knowledge
+	acquired := k.share(subGroup*size, min(g.lanes, (subGroup+1)*size), min(scope, ScopeSubGroup))
+	for within := scope; within < ScopeSubGroup; within++ {
+		g.passagesOf(subGroup)[within] = passage{shared: k.shared, acquired: acquired, group: g.fenced, subGroup: *fenced}
 	}
 }
 

@@ -47,7 +47,7 @@ func drawMove(t *rapid.T) (m move) {
 // stores a value of its own, and what is read goes into got.
 func (m *move) apply(r *rig, serial, first, count int, by route, got *[joinedLanes]uint64) {
 	if m.lanes == nil {
-		r.Barrier(check.GlobalFence | check.LocalFence)
+		r.Barrier(check.GlobalFence|check.LocalFence, check.ScopeWorkGroup)
 	}
 	values := got[first:]
 	v := check.Vector{Word: check.Word{Size: 4}, Object: r.object, Addresses: pattern.Addresses{Index: m.words[first:], Base: r.object.Base, Scale: 4}}

@@ -3,28 +3,29 @@ package check
 // knowledge holds the releases that a group's work-items have acquired through atomics.
 type knowledge struct {
 	*graph
-	lanes   []laneKnowledge // empty until a lane acquires or releases
-	shared  release         // acquired by every lane, through a barrier
-	barrier release         // the last barrier as a release; made on demand
-	before  release         // the newest release when the group started
-	// confined holds the releases of atomics with work-group scope, which only this group can
-	// acquire.
-	confined map[location]*release
+	lanes  []laneKnowledge // empty until a lane acquires or releases
+	shared release         // acquired by every lane, through a barrier
+	before release         // the newest release when the group started
+	// channels holds what has been released to this group, or to one of its sub-groups, alone.
+	channels map[channel]*release
+
+	lastBarrier passage
+	// passages has the work-group's first and then each sub-group's. It is empty until one has a
+	// barrier with a wider scope than its members'.
+	passages []widePassages
 
 	searches [2]search // from a lane's releases and from the shared ones
 	shortcut shortcut
 }
 
-// location is the place of an atomic word.
-type location struct {
-	tile *tile
-	at   uint64
-}
+// widePassages holds the last barrier whose scope was the device, and the last whose scope was
+// at least the work-group.
+type widePassages [ScopeSubGroup]passage
 
 type laneKnowledge struct {
-	acquired       release
-	pendingAcquire release // seen by relaxed reads; acquired at the next fence
-	fenced         release // made by the last fence; published by relaxed writes
+	acquired release
+	seen     byScope // by atomic reads that did not acquire it, and left for a fence to
+	fenced   byScope // by the last fences, and published by relaxed writes
 
 	// published is the lane's last release, and publishedTo the word that it went to. That
 	// word's release already includes it, so acquiring from the word again needs no join.
@@ -33,7 +34,8 @@ type laneKnowledge struct {
 }
 
 func (k *knowledge) reset(g *graph) {
-	k.graph, k.lanes, k.shared, k.barrier, k.before, k.confined = g, k.lanes[:0], 0, 0, g.last, nil
+	k.graph, k.lanes, k.shared, k.before, k.channels = g, k.lanes[:0], 0, g.last, nil
+	k.lastBarrier, k.passages = passage{}, k.passages[:0]
 }
 
 func (k *knowledge) of(lane, lanes int) *laneKnowledge {
@@ -43,36 +45,48 @@ func (k *knowledge) of(lane, lanes int) *laneKnowledge {
 	return &k.lanes[lane]
 }
 
-func (k *knowledge) confine(to location) *release {
-	if k.confined[to] == nil {
-		if k.confined == nil {
-			k.confined = map[location]*release{}
+func (k *knowledge) open(c channel) *release {
+	r := k.channels[c]
+	if r == nil {
+		if k.channels == nil {
+			k.channels = map[channel]*release{}
 		}
-		k.confined[to] = new(release)
+		r = new(release)
+		k.channels[c] = r
 	}
-	return k.confined[to]
+	return r
 }
 
-// pool joins what some lanes have acquired with known, clears it from the lanes, and returns
-// the result.
-func (k *knowledge) pool(known release, lanes []laneKnowledge) release {
-	for i := range lanes {
-		known = k.join(k.join(known, lanes[i].acquired), lanes[i].pendingAcquire)
-		lanes[i].acquired, lanes[i].pendingAcquire = 0, 0
+// joinSeen joins known with what a lane has seen within a scope, and clears that from the lane.
+func (k *knowledge) joinSeen(known release, lane *laneKnowledge, scope MemoryScope) release {
+	for within := scope; within < ScopeWorkItem; within++ {
+		if seen := lane.seen[within]; seen != 0 {
+			known, lane.seen[within] = k.join(known, seen), 0
+		}
 	}
 	return known
 }
 
-func (k *knowledge) shareInGroup() { k.shared, k.barrier = k.pool(k.shared, k.lanes), 0 }
-
-func (k *knowledge) share(lo, hi int) {
-	if len(k.lanes) == 0 {
-		return
+// pool joins known with what some lanes have acquired, or have seen within a scope. It clears
+// that from the lanes, and returns the result.
+func (k *knowledge) pool(known release, lanes []laneKnowledge, scope MemoryScope) release {
+	for i := range lanes {
+		known = k.joinSeen(k.join(known, lanes[i].acquired), &lanes[i], scope)
+		lanes[i].acquired = 0
 	}
-	known := k.pool(0, k.lanes[lo:hi])
+	return known
+}
+
+// share gives each of the lanes from lo up to hi what [knowledge.pool] makes of them, and returns it.
+func (k *knowledge) share(lo, hi int, scope MemoryScope) (known release) {
+	if len(k.lanes) == 0 {
+		return 0
+	}
+	known = k.pool(0, k.lanes[lo:hi], scope)
 	for i := lo; i < hi; i++ {
 		k.lanes[i].acquired = known
 	}
+	return known
 }
 
 // shareAcquired gives each of the lanes everything that any of them has acquired.

@@ -24,11 +24,11 @@ func readThenWrite(t *testing.T, seed uint64, by route) *rig {
 			lane = random.IntN(lanes)
 			switch random.IntN(8) {
 			case 0:
-				r.SubGroupBarrier(lane/2, check.GlobalFence)
+				r.SubGroupBarrier(lane/2, check.GlobalFence, check.ScopeSubGroup)
 			case 1:
 				r.Meet([]int{lane &^ 1, lane | 1})
 			case 2:
-				r.Barrier(check.GlobalFence)
+				r.Barrier(check.GlobalFence, check.ScopeWorkGroup)
 			case 3, 4:
 				r.increment(flag, lane, 0)
 			default:

@@ -55,12 +55,27 @@ func (g *Group) nearMiss(me stamp, other conflict, space Space) (why string, not
 	case sameGroup && earlier < g.lastSubGroupOrder && len(g.met) == 0:
 		return fmt.Sprintf(", as no sub-group barrier between them has the fence flag for %s memory", space), nil
 	case c.traits.RelaxedSignal != 0:
-		const text = "this atomic is relaxed, so it orders no other access unless a fence does"
-		return "", []finding.Note{{Text: text, Stack: c.source.Stack(c.traits.RelaxedSignal)}}
+		return "", c.signalNotes(me, earlier)
 	case !sameGroup && c.root.hasOpened():
 		return ", as they are in two work-groups, and no barrier across work-groups orders them", nil
 	case !sameGroup && c.passedBarrier:
 		return ", as they are in two work-groups, and a barrier orders only its own", nil
 	}
 	return "", nil
+}
+
+// signalNotes explains why the kernel's relaxed atomics do not order two accesses.
+func (c *Checker) signalNotes(me, earlier stamp) []finding.Note {
+	text := "this atomic is relaxed, so it orders no other access unless a fence does"
+	if c.passedBarrier && !c.includes(ScopeWorkGroup, me, earlier) {
+		text += ", and a barrier is no fence between work-groups unless its scope is the device"
+	}
+	notes := []finding.Note{{Text: text, Stack: c.source.Stack(c.traits.RelaxedSignal)}}
+	for scope, site := range c.traits.Fences {
+		if scope := MemoryScope(scope); site != 0 && !c.includes(scope, me, earlier) {
+			text := fmt.Sprintf("the scope of this fence is its %s, which does not include both work-items", scope)
+			return append(notes, finding.Note{Text: text, Stack: c.source.Stack(site)})
+		}
+	}
+	return notes
 }

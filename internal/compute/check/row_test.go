@@ -229,8 +229,8 @@ func runBoth(t *rapid.T, plain, fast *rig, group int, steps []step, memos []patt
 			}
 		}
 		if s.barrier {
-			plain.Barrier(check.GlobalFence | check.LocalFence)
-			fast.Barrier(check.GlobalFence | check.LocalFence)
+			plain.Barrier(check.GlobalFence|check.LocalFence, check.ScopeWorkGroup)
+			fast.Barrier(check.GlobalFence|check.LocalFence, check.ScopeWorkGroup)
 		}
 	}
 	return rows

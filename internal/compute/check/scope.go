@@ -7,7 +7,8 @@ import "github.com/urmock/urmock/internal/device/memory"
 // Atomics with a narrow scope are rare, so they are recorded beside the shadow cells, and only
 // in the tiles that have them.
 
-// MemoryScope is the set of work-items for which an atomic is indivisible.
+// MemoryScope is the set of work-items for which an atomic is indivisible, and which an atomic or a
+// fence can order.
 type MemoryScope uint8
 
 // The memory scopes, from the widest.
@@ -22,10 +23,16 @@ func (s MemoryScope) String() string {
 	return [...]string{"device", "work-group", "sub-group", "work-item"}[s]
 }
 
-// isNarrowIn reports whether the scope leaves out work-items that can reach a memory space.
-func (s MemoryScope) isNarrowIn(space Space) bool {
-	return space == Global && s > ScopeDevice || space == Local && s > ScopeWorkGroup
+// widestScope returns the scope of the work-items that can reach global or local memory.
+func (s Space) widestScope() MemoryScope {
+	if s == Local {
+		return ScopeWorkGroup
+	}
+	return ScopeDevice
 }
+
+// isNarrowIn reports whether the scope leaves out work-items that can reach global or local memory.
+func (s MemoryScope) isNarrowIn(space Space) bool { return s > space.widestScope() }
 
 // narrowAtomic is an atomic access whose scope is narrow. It is zero if there was none.
 type narrowAtomic struct {

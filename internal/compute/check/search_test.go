@@ -26,21 +26,22 @@ func (c *Checker) reaches(q query) bool {
 
 // synchronizeAtRandom makes one step of any kind that adds to the release graph.
 func (g *Group) synchronizeAtRandom(random *rand.Rand, words []release) {
-	lane, word := random.IntN(g.lanes), &words[random.IntN(len(words))]
-	order, fence := Order(random.IntN(4)), Fence(1+random.IntN(3))
+	lane, at := random.IntN(g.lanes), random.IntN(len(words))
+	word := &syncWord{released: &words[at], at: uint64(at)}
+	order, fence, scope := Order(random.IntN(4)), Fence(1+random.IntN(3)), MemoryScope(max(0, random.IntN(8)-4))
 	switch random.IntN(20) {
 	case 0:
-		g.Barrier(fence)
+		g.Barrier(fence, scope)
 	case 1:
-		g.SubGroupBarrier(lane/4, fence)
+		g.SubGroupBarrier(lane/4, fence, scope)
 	case 2:
 		g.Meet([]int{lane &^ 3, lane&^3 + 1 + random.IntN(3)})
 	case 3, 4:
-		g.MemoryFence(lane, order, fence)
+		g.MemoryFence(lane, order, fence, scope)
 	case 5, 6, 7, 8, 9, 10, 11:
-		g.acquire(lane, word, order)
+		g.acquire(lane, word, order, scope)
 	default:
-		g.release(&Access{Lane: lane}, word, order)
+		g.release(&Access{Lane: lane}, word, order, scope)
 	}
 }
 
@@ -50,7 +51,7 @@ func TestSearchesAgreeWithPlainReachability(t *testing.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		var c Checker
 		l := &launch.Launch{Dims: 1, GlobalSize: [3]uint64{groups * lanes, 1, 1}, LocalSize: [3]uint64{lanes, 1, 1}, SubGroupSize: 4}
-		c.Start(l, new(launch.Outcome), nil, Traits{Barriers: true, Acquires: true})
+		c.Start(l, new(launch.Outcome), nil, Traits{Barriers: true, Acquires: true, NarrowestOrder: ScopeSubGroup})
 		running, started := make([]Group, rapid.IntRange(1, 4).Draw(t, "running")), uint64(0)
 		words, indexed := make([]release, rapid.IntRange(1, 40).Draw(t, "words")), rapid.Bool().Draw(t, "indexed")
 		var accesses []stamp

@@ -102,7 +102,7 @@ func TestShortCutsChangeNothing(t *testing.T) {
 			}
 			for _, r := range rigs {
 				if barrier {
-					r.Barrier(check.GlobalFence | check.LocalFence)
+					r.Barrier(check.GlobalFence|check.LocalFence, check.ScopeWorkGroup)
 				}
 			}
 		}

@@ -70,6 +70,13 @@ func (g *generator) noteRelaxed(in *instruction) {
 	}
 }
 
+// noteFence remembers a fence, for the report of a race that its scope is too narrow to prevent.
+func (g *generator) noteFence(in *instruction) {
+	if semantics := in.value.Args[0]; semantics.Op == ir.Const {
+		g.Traits.Fences[ir.ScopeOf(semantics.Imm)] = in.site
+	}
+}
+
 func (m *machine) setOrder(op *check.Atomic, in *instruction, lane int) {
 	semantics := m.get(in.args[semanticsArg], lane)
 	op.SystemWide = semantics&ir.SystemWide != 0
@@ -109,5 +116,5 @@ func (m *machine) fence(in *instruction, lane int) {
 	if order == check.Relaxed && m.kernel.rules.AtomicsOrder {
 		order = check.AcquireRelease
 	}
-	m.group.MemoryFence(lane, order, ir.FenceOf(semantics))
+	m.group.MemoryFence(lane, order, ir.FenceOf(semantics), ir.ReachOf(semantics))
 }

@@ -306,6 +306,8 @@ func (g *generator) instruction(v *ir.Value) instruction {
 	case ir.Atomic:
 		in.Routine = in.access.Combine.Routine()
 		g.noteRelaxed(&in)
+	case ir.Fence:
+		g.noteFence(&in)
 	case ir.Collective:
 		collective, _ := v.Detail.(*ir.CollectiveOp)
 		in.Routine, g.shuffles = collective.Combine.Routine(), g.shuffles || collective.Scope == ir.Active

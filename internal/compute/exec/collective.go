@@ -28,11 +28,12 @@ func (m *machine) eachScope(scope ir.Scope, visit func(members span)) {
 func (m *machine) barrier(in *instruction) {
 	scope := in.value.Gate()
 	m.eachScope(scope, func(members span) {
-		fence := ir.FenceOf(m.get(in.x, m.active.firstIn(members.lo)))
+		semantics := m.get(in.x, m.active.firstIn(members.lo))
+		fence, reach := ir.FenceOf(semantics), ir.ReachOf(semantics)
 		if scope == ir.WorkGroup {
-			m.group.Barrier(fence)
+			m.group.Barrier(fence, reach)
 		} else {
-			m.group.SubGroupBarrier(members.lo/int(m.r.launch.SubGroupSize), fence)
+			m.group.SubGroupBarrier(members.lo/int(m.r.launch.SubGroupSize), fence, reach)
 		}
 	})
 	m.flush()
@@ -63,7 +64,7 @@ func (m *machine) collective(in *instruction) {
 	switch {
 	case !g.Orders:
 	case g.Scope == ir.WorkGroup:
-		m.group.Barrier(check.GlobalFence | check.LocalFence)
+		m.group.Barrier(check.GlobalFence|check.LocalFence, check.ScopeWorkGroup)
 	default:
 		m.meet(g.Cluster)
 	}

@@ -21,7 +21,7 @@ func (g *generator) noteTargets(v *ir.Value) {
 		g.notePointer(v.Args[0], &g.written, &g.nonAtomic)
 	case ir.Atomic:
 		if semantics := v.Args[semanticsArg]; semantics.Op != ir.Const || ir.ScopeOf(semantics.Imm) != check.ScopeDevice {
-			g.nonAtomic.unknown = true // what it acquires and races with depends on the shadow cells of earlier atomics
+			g.nonAtomic.unknown = true // What it races with depends on the shadow cells of earlier atomics.
 		}
 		g.notePointer(v.Args[0], &g.read, &g.written)
 	case ir.Copy:

@@ -5,7 +5,6 @@ import (
 
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/check"
-	"github.com/urmock/urmock/internal/compute/spirv"
 )
 
 // Plan says how a kernel's work-items can be run together.
@@ -153,58 +152,23 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 		case Barrier, Collective:
 			p.RootBarriers = p.RootBarriers || v.IsRootBarrier()
 			p.Traits.Barriers, cooperates = true, true
-			orders = orders || v.Op == Barrier || v.Gate() == WorkGroup
 		case Call:
 			if v.Gate() != Active {
 				p.Traits.Barriers, cooperates = true, true
 			}
 		case Fence:
-			orders, fences = true, fences || v.Args[0].Op != Const || FenceOf(v.Args[0].Imm)&check.GlobalFence != 0
+			fences = fences || v.Args[0].Op != Const || FenceOf(v.Args[0].Imm)&check.GlobalFence != 0 && ScopeOf(v.Args[0].Imm) <= check.ScopeWorkGroup
 		case Atomic:
 			observes = observes || used[v.ID]
-			orders = orders || v.Args[1].Op != Const || OrderOf(v.Args[1].Imm) != check.Relaxed
+		}
+		if v.Op == Atomic || v.Op == Fence || v.Op == Barrier {
+			if scope, ordering := v.orderingScope(); ordering {
+				orders, p.Traits.NarrowestOrder = true, max(p.Traits.NarrowestOrder, scope)
+			}
 		}
 	}
 	p.Traits.Acquires = observes && orders || fences && p.Traits.Barriers
 	return cooperates
-}
-
-// ScopeShift is where an atomic's [check.MemoryScope] is added to its memory semantics.
-const ScopeShift = 26
-
-// ScopeOf returns the memory scope in an atomic's memory semantics.
-func ScopeOf(semantics uint64) check.MemoryScope {
-	return check.MemoryScope(semantics >> ScopeShift & 3)
-}
-
-// FailsRelaxed is added to the memory semantics of a compare-exchange that acquires nothing if
-// it fails.
-const FailsRelaxed = 1 << 30
-
-// SystemWide is added to the memory semantics of an atomic whose scope includes the host.
-const SystemWide = 1 << 29
-
-// OrderOf returns the memory order in some memory semantics.
-func OrderOf(semantics uint64) (order check.Order) {
-	const both = spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
-	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsAcquire|both) != 0 {
-		order |= check.Acquire
-	}
-	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsRelease|both) != 0 {
-		order |= check.Release
-	}
-	return order
-}
-
-// FenceOf returns the memory spaces in some memory semantics.
-func FenceOf(semantics uint64) (fence check.Fence) {
-	if spirv.MemorySemantics(semantics)&(spirv.MemorySemanticsCrossWorkgroupMemory|spirv.MemorySemanticsImageMemory) != 0 {
-		fence |= check.GlobalFence
-	}
-	if spirv.MemorySemantics(semantics)&spirv.MemorySemanticsWorkgroupMemory != 0 {
-		fence |= check.LocalFence
-	}
-	return fence
 }
 
 // findRoots finds the phis and selects whose pointers all come from one argument

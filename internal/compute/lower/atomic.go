@@ -25,25 +25,30 @@ func (l *lowerer) semantics(v *spirv.Value) *ir.Value {
 	}
 	systemWide := l.With(alu.Equal, l.scalar(v.Args[1]), uint64(spirv.ScopeCrossDevice))
 	semantics = l.Select(systemWide, l.With(alu.Or, semantics, ir.SystemWide), semantics)
-	return l.Binary(alu.Or, semantics, l.With(alu.ShiftLeft, l.memoryScope(v), ir.ScopeShift))
-}
-
-// memoryScope returns an atomic's [check.MemoryScope].
-func (l *lowerer) memoryScope(v *spirv.Value) *ir.Value {
-	scope := l.Const(32, uint64(check.ScopeDevice))
-	if l.Rules.AtomicsOrder {
-		return scope
-	}
-	is := func(stated spirv.Scope) *ir.Value { return l.With(alu.Equal, l.scalar(v.Args[1]), uint64(stated)) }
-	inGroup := is(spirv.ScopeWorkgroup)
+	scope := l.scalar(v.Args[1])
 	if l.Rules.GroupScopeIsDefault && v.Op != spirv.OpAtomicLoad && v.Op != spirv.OpAtomicStore {
 		const ordered = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsRelease | spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
-		inGroup = l.Binary(alu.And, inGroup, l.With(alu.NotEqual, l.With(alu.And, l.scalar(v.Args[2]), uint64(ordered)), 0))
+		unstated := l.Binary(alu.And, l.With(alu.Equal, scope, uint64(spirv.ScopeWorkgroup)), l.With(alu.Equal, l.With(alu.And, semantics, uint64(ordered)), 0))
+		scope = l.Select(unstated, l.Const(scope.Bits, uint64(spirv.ScopeDevice)), scope)
 	}
-	scope = l.Select(inGroup, l.Const(32, uint64(check.ScopeWorkGroup)), scope)
-	scope = l.Select(is(spirv.ScopeSubgroup), l.Const(32, uint64(check.ScopeSubGroup)), scope)
-	return l.Select(is(spirv.ScopeInvocation), l.Const(32, uint64(check.ScopeWorkItem)), scope)
+	return l.withScope(semantics, scope)
 }
+
+// withScope adds a scope of SPIR-V to memory semantics, as a [check.MemoryScope].
+func (l *lowerer) withScope(semantics, stated *ir.Value) *ir.Value {
+	scope := l.Const(32, uint64(check.ScopeDevice))
+	if !l.Rules.AtomicsOrder {
+		for _, narrow := range narrowScopes {
+			scope = l.Select(l.With(alu.Equal, stated, uint64(narrow.stated)), l.Const(32, uint64(narrow.scope)), scope)
+		}
+	}
+	return l.Binary(alu.Or, l.Resize(semantics, 32, false), l.With(alu.ShiftLeft, scope, ir.ScopeShift))
+}
+
+var narrowScopes = [...]struct {
+	stated spirv.Scope
+	scope  check.MemoryScope
+}{{spirv.ScopeWorkgroup, check.ScopeWorkGroup}, {spirv.ScopeSubgroup, check.ScopeSubGroup}, {spirv.ScopeInvocation, check.ScopeWorkItem}}
 
 // atomic translates atomics and fences.
 func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
@@ -93,10 +98,9 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 	return value{}, true
 }
 
-// fence translates a fence. Its scope is not taken to limit the order that it gives, because
-// OpenCL C's mem_fence cannot state a scope.
+// fence translates a fence, which under some rules is a barrier too.
 func (l *lowerer) fence(scope, semantics *ir.Value) {
-	l.Emit(ir.Fence, 0, nil, semantics)
+	l.Emit(ir.Fence, 0, nil, l.withScope(semantics, scope))
 	if l.Rules.FenceIsBarrierUpTo == NoScope {
 		return
 	}

@@ -140,7 +140,7 @@ func (l *lowerer) globalVariable(v *spirv.Value) *ir.Value {
 	if len(v.Args) > 0 && v.Args[0].Op != spirv.OpUndef {
 		l.atEntry(func() {
 			l.store(one(variable), v.Args[0].Type, l.parts(v.Args[0]), ir.Access{})
-			l.barrier(ir.WorkGroup, l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)))
+			l.barrier(ir.WorkGroup, l.Const(32, uint64(spirv.ScopeWorkgroup)), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory)))
 		})
 	}
 	return variable

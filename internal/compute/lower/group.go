@@ -14,9 +14,9 @@ func (l *lowerer) group(v *spirv.Value) (value, bool) {
 	switch v.Op {
 	case spirv.OpControlBarrier, spirv.OpControlBarrierWaitINTEL:
 		if l.scalar(v.Args[0]).IsConst(uint64(spirv.ScopeDevice)) {
-			l.barrier(ir.WorkGroup, l.scalar(v.Args[2])).Imm = ir.AcrossGroups
+			l.barrier(ir.WorkGroup, l.scalar(v.Args[0]), l.scalar(v.Args[2])).Imm = ir.AcrossGroups
 		} else {
-			l.barrier(l.scope(v), l.scalar(v.Args[2]))
+			l.barrier(l.scope(v), l.scalar(v.Args[1]), l.scalar(v.Args[2]))
 		}
 	case spirv.OpControlBarrierArriveINTEL: // a split barrier may do all its waiting in the second half
 	case spirv.OpGroupAsyncCopy:
@@ -53,11 +53,11 @@ func (l *lowerer) scope(v *spirv.Value) ir.Scope {
 	return ir.SubGroup
 }
 
-func (l *lowerer) barrier(scope ir.Scope, semantics *ir.Value) *ir.Value {
+func (l *lowerer) barrier(members ir.Scope, scope, semantics *ir.Value) *ir.Value {
 	if l.Rules.BarriersOrderGlobal {
 		semantics = l.With(alu.Or, semantics, uint64(spirv.MemorySemanticsCrossWorkgroupMemory))
 	}
-	return l.Emit(ir.Barrier, 0, scope, semantics)
+	return l.Emit(ir.Barrier, 0, members, l.withScope(semantics, scope))
 }
 
 // meet emits a collective that synchronises the work-items of a sub-group that reach it
@@ -140,7 +140,7 @@ func (l *lowerer) waitForCopies(v *spirv.Value) {
 		event := l.Emit(ir.Load, 8*eventSize, &ir.Access{Size: eventSize}, l.Offset(l.scalar(v.Args[2]), i, eventSize))
 		l.Emit(ir.Call, 0, ir.Joint{Scope: l.scope(v), Op: ir.WaitForCopy}, event)
 	})
-	l.barrier(l.scope(v), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory|spirv.MemorySemanticsCrossWorkgroupMemory)))
+	l.barrier(l.scope(v), l.scalar(v.Args[0]), l.Const(32, uint64(spirv.MemorySemanticsWorkgroupMemory|spirv.MemorySemanticsCrossWorkgroupMemory)))
 }
 
 // loop emits a loop in which i goes from first, by step, while it is below end.

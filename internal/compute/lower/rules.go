@@ -10,7 +10,7 @@ import (
 // Rules are the ways in which a kernel's language, or its compiler, orders work-items beyond
 // what the instructions say. The zero value adds nothing to SPIR-V's own rules.
 type Rules struct {
-	// AtomicsOrder is set if atomics and fences cannot state a memory order.
+	// AtomicsOrder is set if atomics and fences cannot state a memory order or a scope.
 	AtomicsOrder bool
 	// GroupScopeIsDefault is set if a relaxed update with the scope of a work-group may stand
 	// for one that states no scope, and so holds for the whole device.

@@ -24,3 +24,18 @@ KERNEL(volatile_flag) {
 
 // expect: clean
 KERNEL(append) { fresh[atomic_inc(zeros)] = get_global_id(0); }
+
+// Its fences cannot state a scope either.
+// expect: clean
+KERNEL(fences_hold_for_the_device) {
+  if (get_global_id(0) == 0) {
+    zeros[1] = 5;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_xchg(zeros, 1);
+  }
+  if (get_global_id(0) == 16) {
+    uint slot = atomic_or(zeros, 0);
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    fresh[0] = zeros[2 - slot];
+  }
+}

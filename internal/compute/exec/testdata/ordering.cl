@@ -150,3 +150,99 @@ KERNEL(shuffle_does_not_wait_for_ever) {
   uint own = intel_sub_group_shuffle_xor(G, 0);
   if (own == 1) TICKET();
 }
+
+// The first work-item hands zeros[1] to another, with a step before its flag and one after the other's wait.
+#define FENCE(order, scope) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_##order, memory_scope_##scope)
+#define HAND_OVER(to, send, receive) \
+  if (G == 0) { zeros[1] = 5; send; TICKET(); } \
+  if (G == to) { while (!PEEK()) {} receive; CHECK(zeros[1] == 5); }
+
+// expect: clean
+KERNEL(fences_of_the_device) { HAND_OVER(16, FENCE(release, device), FENCE(acquire, all_svm_devices)) }
+
+// expect: data-race the scope of this fence is its work-group
+KERNEL(the_release_fence_is_narrow) { HAND_OVER(16, FENCE(release, work_group), FENCE(acquire, device)) }
+
+// expect: data-race the scope of this fence is its work-group
+KERNEL(the_acquire_fence_is_narrow) { HAND_OVER(16, FENCE(release, device), FENCE(acquire, work_group)) }
+
+// expect: data-race the scope of this fence is its work-group
+KERNEL(mem_fence_is_for_a_work_group) { HAND_OVER(16, mem_fence(CLK_GLOBAL_MEM_FENCE), mem_fence(CLK_GLOBAL_MEM_FENCE)) }
+
+// expect: clean
+KERNEL(a_wide_fence_among_narrow_ones) {
+  HAND_OVER(16, FENCE(release, device); FENCE(release, sub_group), FENCE(acquire, work_group); FENCE(acquire, device))
+}
+
+// expect: data-race
+KERNEL(the_acquire_fence_is_for_local_memory) {
+  HAND_OVER(16, FENCE(release, device), atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_acquire, memory_scope_device))
+}
+
+// expect: clean
+KERNEL(fences_of_the_work_group) { HAND_OVER(8, FENCE(release, work_group), FENCE(acquire, work_group)) }
+
+// expect: clean
+KERNEL(a_wide_release_and_a_narrow_acquire) { HAND_OVER(8, FENCE(release, device), FENCE(acquire, work_group)) }
+
+// expect: clean
+KERNEL(a_narrow_release_and_a_wide_acquire) { HAND_OVER(7, FENCE(release, sub_group), FENCE(acquire, device)) }
+
+// expect: clean
+KERNEL(fences_of_the_sub_group) { HAND_OVER(7, FENCE(release, sub_group), FENCE(acquire, sub_group)) }
+
+// expect: data-race the scope of this fence is its sub-group
+KERNEL(a_release_for_another_sub_group) { HAND_OVER(8, FENCE(release, sub_group), FENCE(acquire, work_group)) }
+
+// expect: data-race the scope of this fence is its sub-group
+KERNEL(an_acquire_for_another_sub_group) { HAND_OVER(8, FENCE(release, work_group), FENCE(acquire, sub_group)) }
+
+// expect: data-race the scope of this fence is its work-item
+KERNEL(a_fence_of_the_work_item) { HAND_OVER(1, FENCE(release, work_item), FENCE(acquire, device)) }
+
+// expect: clean
+KERNEL(narrow_fences_lead_to_wide_ones) {
+  if (G == 0) { zeros[1] = 5; FENCE(release, sub_group); TICKET(); }
+  if (G == 1) { while (PEEK() != 1) {} FENCE(acquire, sub_group); FENCE(release, device); TICKET(); }
+  if (G == 16) { while (PEEK() != 2) {} FENCE(acquire, device); CHECK(zeros[1] == 5); }
+}
+
+// expect: data-race
+KERNEL(a_narrow_acquire_beside_a_wide_update) {
+  if (G == 0) { zeros[1] = 5; atomic_fetch_add(COUNTER, 1); }
+  if (G == 16) { while (!PEEK()) {} TICKET(); FENCE(acquire, work_group); fresh[0] = zeros[1]; }
+}
+
+// expect: data-race
+KERNEL(a_fence_of_the_sub_group_before_a_local_barrier) {
+  zeros[G] = G;
+  FENCE(acq_rel, sub_group);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  fresh[G] = zeros[G ^ 8];
+}
+
+// The work-items from first on hand a word each to those from second on, with barriers around the flag.
+#define HAND_OVER_ALL(first, second, size, send, receive) \
+  if (G - first < size) { zeros[1 + G % size] = 5; send; if (G == first) TICKET(); } \
+  if (G - second < size) { if (G == second) while (!PEEK()) {} receive; CHECK(zeros[1 + (G + 1) % size] == 5); }
+#define BARRIER(of, scope) of##_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_##scope)
+
+// expect: clean
+KERNEL(barriers_with_the_scope_of_the_device) { HAND_OVER_ALL(0, 16, 16, BARRIER(work_group, device), BARRIER(work_group, device)) }
+
+// expect: data-race a barrier is no fence between work-groups
+KERNEL(a_plain_barrier_releases_to_no_other_group) { HAND_OVER_ALL(0, 16, 16, barrier(CLK_GLOBAL_MEM_FENCE), BARRIER(work_group, device)) }
+
+// expect: data-race a barrier is no fence between work-groups
+KERNEL(a_plain_barrier_acquires_from_no_other_group) { HAND_OVER_ALL(0, 16, 16, BARRIER(work_group, device), barrier(CLK_GLOBAL_MEM_FENCE)) }
+
+// expect: clean
+KERNEL(the_leaders_fence_for_their_groups) {
+  HAND_OVER_ALL(0, 16, 16, barrier(CLK_GLOBAL_MEM_FENCE); if (L == 0) FENCE(release, device), if (L == 0) FENCE(acquire, device); barrier(CLK_GLOBAL_MEM_FENCE))
+}
+
+// expect: clean
+KERNEL(sub_group_barriers_with_wider_scopes) { HAND_OVER_ALL(0, 8, 8, BARRIER(sub_group, device), BARRIER(sub_group, work_group)) }
+
+// expect: data-race
+KERNEL(sub_group_barriers_reach_no_other_group) { HAND_OVER_ALL(0, 16, 8, BARRIER(sub_group, work_group), BARRIER(sub_group, device)) }

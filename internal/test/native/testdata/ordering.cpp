@@ -124,14 +124,14 @@ bool contended() {
 }
 
 // The group that takes the last ticket adds up what all have written. Without last, the first one resets the counter.
-bool lastGroup(bool fenced, bool last) {
+bool lastGroup(memory_scope release, memory_scope acquire, bool last = true) {
   q->parallel_for(sycl::nd_range<1>{items, width}, [=, data = data, out = out](Item it) {
     int &tickets = data[items], ticket = 0;
     if (it.get_group().leader()) {
       data[it.get_group(0)] = 1;
-      if (fenced) sycl::atomic_fence(memory_order::release, memory_scope::device);
+      sycl::atomic_fence(memory_order::release, release);
       ticket = Counter<memory_order::relaxed>{tickets}++;
-      if (fenced) sycl::atomic_fence(memory_order::acquire, memory_scope::device);
+      sycl::atomic_fence(memory_order::acquire, acquire);
     }
     ticket = group_broadcast(it.get_group(), ticket);
     if (it.get_local_id(0) != 1) return;
@@ -141,6 +141,21 @@ bool lastGroup(bool fenced, bool last) {
   });
   q->wait();
   return out[0] == groups && data[items] == 0;
+}
+
+// Each group hands its slots to its like in the next work-group, by a relaxed flag between two barriers.
+template <memory_scope scope, class Make> bool relay(Make make) {
+  launch([=, data = data, out = out](Item it) {
+    int i = it.get_global_id(0), *flags = data + items;
+    auto members = make(it);
+    if (i >= width && members.leader())
+      while (!Counter<memory_order::relaxed>{flags[i - width]}.load()) {}
+    group_barrier(members, scope);
+    out[i] = i < width ? 1 : out[(i - width) ^ 1] + 1;
+    group_barrier(members, scope);
+    if (members.leader()) Counter<memory_order::relaxed>{flags[i]}.store(1);
+  });
+  return each([](int i) { return i / width + 1; });
 }
 
 // Hands values through a local accessor, variables of the group, private memory and global memory.
@@ -267,9 +282,17 @@ const std::map<std::string, bool (*)()> cases = {
     {"broadcast", [] { return exchange(1, [](auto sg, int i) { group_broadcast(sg, i); }); }},
     {"scan", [] { return exchange(1, [](auto sg, int i) { inclusive_scan_over_group(sg, i, sycl::plus<>{}); }); }},
     {"contended", contended},
-    {"last group", [] { return lastGroup(true, true); }},
-    {"last group without fences", [] { return lastGroup(false, true); }}, // race
-    {"first group resets", [] { return lastGroup(true, false); }}, // race
+    {"last group", [] { return lastGroup(memory_scope::device, memory_scope::system); }},
+    {"last group without fences", [] { return lastGroup(memory_scope::work_item, memory_scope::work_item); }}, // race
+    {"last group with a narrow release", [] { return lastGroup(memory_scope::work_group, memory_scope::device); }}, // race
+    {"last group with a narrow acquire", [] { return lastGroup(memory_scope::device, memory_scope::work_group); }}, // race
+    {"first group resets", [] { return lastGroup(memory_scope::device, memory_scope::device, false); }}, // race
+    {"wide barriers", [] { return relay<memory_scope::device>([](Item it) { return it.get_group(); }); }},
+    {"narrow barriers", [] { return relay<memory_scope::work_group>([](Item it) { return it.get_group(); }); }}, // race
+    {"wide sub-group barriers", [] { return relay<memory_scope::device>([](Item it) { return it.get_sub_group(); }); }},
+    {"narrow sub-group barriers", [] { return relay<memory_scope::work_group>([](Item it) { return it.get_sub_group(); }); }}, // race
+    {"wide ballot barriers", [] { return relay<memory_scope::device>([](Item it) { return ext::get_ballot_group(it.get_sub_group(), true); }); }},
+    {"narrow ballot barriers", [] { return relay<memory_scope::sub_group>([](Item it) { return ext::get_ballot_group(it.get_sub_group(), true); }); }}, // race
     {"hierarchical", [] { return hierarchical(0, 1); }},
     {"hierarchical within one loop", [] { return hierarchical(1, 1); }}, // race
     {"hierarchical across groups", [] { return hierarchical(0, width); }}, // race
