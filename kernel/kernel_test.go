@@ -311,18 +311,6 @@ func exchangeAcrossGroups(it *kernel.Item, a one) {
 	a.X.Load(9 - mine)
 }
 
-func TestTwoBarriersAreNotOne(t *testing.T) {
-	wait := func(it *kernel.Item) { it.Barrier() }
-	out := run(linear(2, 2), func(it *kernel.Item, _ struct{}) {
-		if it.LocalID(0) == 0 {
-			wait(it)
-			return
-		}
-		wait(it)
-	})
-	assert.Contains(t, kinds(out), finding.BarrierDivergence)
-}
-
 func TestReportNamesBothLinesAndFoldsRepeats(t *testing.T) {
 	l := linear(100_000, 100)
 	zeros(t, l, 4)

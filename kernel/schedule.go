@@ -224,7 +224,7 @@ func (it *Item) meet(members Group, fence check.Fence, value uint64) *meeting {
 	r.spend(accessSteps)
 	it.annotate(itt.Barrier)
 	i := slices.IndexFunc(g.meetings, func(m *meeting) bool {
-		return m.site == site && m.sub == members.sub && m.first == first
+		return m.site == site && m.sub == members.sub && m.first == first && m.fence == fence
 	})
 	if i < 0 {
 		i = len(g.meetings)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/check"
@@ -17,66 +18,62 @@ const tracedAccesses = 1 << 15
 
 // sites numbers the places from which a kernel calls this package.
 type sites struct {
-	byCallers map[callers]check.Site
-	list      []callers
-	ours      map[uintptr]bool // caches isOurs, by program counter
+	byCallers map[string]check.Site // by the bytes of an entry in list
+	list      [][]uintptr           // of program counters, innermost first
+	ours      map[uintptr]bool      // caches isOurs, by program counter
 	accesses  int
-	depth     int // the most frames that a barrier's call has needed so far
+	unwound   []uintptr // as long as the deepest call of a barrier so far has needed
 }
-
-// callers holds program counters, innermost first.
-type callers [12]uintptr
 
 func (s *sites) ofAccess(always bool) check.Site {
 	s.accesses++
 	if s.accesses > tracedAccesses && !always {
 		return 0
 	}
-	var pcs callers
-	runtime.Callers(4, pcs[:1]) // skip Callers, ofAccess, step and the accessor
-	return s.number(&pcs)
+	var pcs [1]uintptr
+	runtime.Callers(4, pcs[:]) // skip Callers, ofAccess, step and the accessor
+	return s.number(pcs[:])
 }
 
 // ofMeeting returns the site of a barrier or collective. It uses the whole stack within the
 // kernel, because a barrier in a helper function is a different barrier for each place that
 // calls the helper.
 func (s *sites) ofMeeting() check.Site {
-	var pcs callers
 	// Unwinding one frame costs more than the rest of a barrier, so ask only for as many as
 	// have been needed.
-	for ; ; s.depth++ {
-		n := runtime.Callers(4, pcs[:s.depth+1]) // skip Callers, ofMeeting, meet and the barrier
+	for {
+		pcs := s.unwound[:runtime.Callers(4, s.unwound)] // skip Callers, ofMeeting, meet and the barrier
 		// Drop the frames outside the kernel's function, which differ between coroutines.
-		if end := slices.IndexFunc(pcs[:n], s.endsKernel); end >= 0 {
-			clear(pcs[end:])
-			break
+		if end := slices.IndexFunc(pcs, s.endsKernel); end >= 0 {
+			return s.number(pcs[:end])
 		}
-		if s.depth+1 == len(pcs) {
-			break
+		if len(pcs) < len(s.unwound) {
+			return s.number(pcs)
 		}
+		s.unwound = make([]uintptr, len(s.unwound)+len(s.unwound)/8+1)
 	}
-	return s.number(&pcs)
 }
 
 func (s *sites) ofCaller() check.Site {
 	var pcs [32]uintptr
 	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
 		if !isOurs(frameAt(pc).File) {
-			return s.number(&callers{pc})
+			return s.number([]uintptr{pc})
 		}
 	}
 	return 0
 }
 
-func (s *sites) number(pcs *callers) check.Site {
-	site, known := s.byCallers[*pcs]
+func (s *sites) number(pcs []uintptr) check.Site {
+	key := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(pcs))), len(pcs)*int(unsafe.Sizeof(uintptr(0))))
+	site, known := s.byCallers[string(key)]
 	if !known && len(s.list) < math.MaxUint16 {
 		if s.byCallers == nil {
-			s.byCallers = map[callers]check.Site{}
+			s.byCallers = map[string]check.Site{}
 		}
-		s.list = append(s.list, *pcs)
+		s.list = append(s.list, slices.Clone(pcs))
 		site = check.Site(len(s.list))
-		s.byCallers[*pcs] = site
+		s.byCallers[string(key)] = site
 	}
 	return site
 }
@@ -98,9 +95,7 @@ func (s *sites) stack(site check.Site) (stack []finding.Frame) {
 		return nil
 	}
 	for _, pc := range s.list[site-1] {
-		if pc != 0 {
-			stack = append(stack, frameAt(pc))
-		}
+		stack = append(stack, frameAt(pc))
 	}
 	return stack
 }
