@@ -100,13 +100,10 @@ func prologueVariables(kernel *spirv.Function) map[*spirv.Value]bool {
 // rootOf returns what a pointer was made from by casts and offsets.
 func rootOf(pointer *spirv.Value) *spirv.Value {
 	for range maxDerivation {
-		switch pointer.Op {
-		case spirv.OpBitcast, spirv.OpPtrCastToGeneric, spirv.OpGenericCastToPtr, spirv.OpAccessChain,
-			spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
-			pointer = pointer.Args[0]
-		default:
-			return pointer
+		if !pointer.Op.DerivesPointer() {
+			break
 		}
+		pointer = pointer.Args[0]
 	}
 	return pointer
 }

@@ -35,10 +35,11 @@ type Object struct {
 	store  *store         // nil if every access must take the slow path
 	stride pattern.Stride // between the copies of a variable
 	origin *memory.Origin
-	// stack is nil unless the object is a variable of a recursive function. Then calls holds the
-	// copies that have been found, by their offsets in the stack.
-	stack *Variable
-	calls map[uint64]*Object
+	// onStack is nil unless the object is a variable of a recursive function. Then copies holds
+	// those that have been found, by their distances from it, and each of them has a call.
+	onStack *StackPlace
+	copies  map[uint64]*Object
+	call    *call
 	// noAtomics says why the device cannot access the object atomically, if it cannot.
 	noAtomics string
 	// isPart is set for a [memory.Part], and partFreed if that has been freed.
@@ -210,7 +211,7 @@ func (g *Group) Find(address uint64) *Object {
 	switch window := window(address); {
 	case window >= uint64(len(g.variables)) || g.variables[window] == nil:
 		return g.checker.Find(address)
-	case g.variables[window].stack != nil:
+	case g.variables[window].onStack != nil:
 		return g.copyOnStack(g.variables[window], address)
 	default:
 		return g.variables[window]

@@ -15,7 +15,7 @@ const nullPage = 1 << 16
 // "read of 4 bytes". It is not called for a repeat.
 func (g *Group) fail(a *Access, kind Kind, size uint64, verdict finding.Kind, describe func() string) {
 	c := g.checker
-	f := fault{verdict, c.source.Resolve(a.Site), a.Object.Base, kind.String()}
+	f := fault{verdict, c.source.Resolve(a.Site), a.Object.identity(), kind.String()}
 	if c.fold(f) {
 		return
 	}

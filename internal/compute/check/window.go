@@ -2,10 +2,10 @@ package check
 
 import "github.com/urmock/urmock/internal/compute/pattern"
 
-// MayHaveWindows reports whether accesses to an object need no check for races. It must follow a
-// [Group.Load] or a [Group.Store] that has worked.
+// MayHaveWindows reports whether accesses to an object need no check for races or for its lifetime. It
+// must follow a [Group.Load] or a [Group.Store] that has worked.
 func (o *Object) MayHaveWindows() bool {
-	return o.store.direct && (o.Space == Private || o.store.cannotRace())
+	return o.store.direct && (o.Space == Private || o.store.cannotRace()) && !o.MayOutliveCall()
 }
 
 // Open opens a window for an instruction of one lane, on the initialised bytes around the word

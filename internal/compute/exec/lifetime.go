@@ -11,8 +11,8 @@ import (
 // noteLifetime ties a variable to the call that it belongs to, if any. The calls of a recursive
 // function are told apart by their places on the stack.
 func (r *run) noteLifetime(s *ir.Storage, address uint64) {
-	if s.Stack != nil {
-		r.checker.PutOnStack(address, r.variables[s.Stack])
+	if place := s.OnStack; place != nil {
+		r.checker.PutOnStack(address, check.StackPlace{Stack: r.variables[place.Stack], Offset: place.Offset, HasGenerations: place.HasGenerations})
 	}
 	if s.Call == nil {
 		return
@@ -38,7 +38,7 @@ func (r *run) outOfScope(in *instruction, o *check.Object) bool {
 // function has returned.
 func (m *machine) checkLifetime(in *instruction, a *check.Access) bool {
 	o := a.Object
-	if !m.r.outOfScope(in, o) {
+	if !m.r.outOfScope(in, o) && !o.HasReturned(a.Lane) {
 		return true
 	}
 	m.group.Fault(finding.UseAfterFree, a.Lane, in.site, func() string {

@@ -3,6 +3,7 @@ package exec
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/check"
@@ -175,8 +176,8 @@ func (m *machine) vectorOf(in *instruction) *check.Vector {
 	return v
 }
 
-// sameObject returns how many of the leading lanes have their root pointer in o. The result is
-// at least 1.
+// sameObject returns how many of the leading lanes have their root pointer in o, and may still
+// use it. The result is at least 1.
 func (m *machine) sameObject(o *check.Object, root register, lanes []int) int {
 	if o == nil {
 		return 1
@@ -184,11 +185,17 @@ func (m *machine) sameObject(o *check.Object, root register, lanes []int) int {
 	if root.varying() {
 		for i, lane := range lanes {
 			if !o.Holds(m.file[root.at+lane], 0) {
-				return max(i, 1)
+				lanes = lanes[:i]
+				break
 			}
 		}
 	}
-	return len(lanes)
+	if o.MayOutliveCall() {
+		if i := slices.IndexFunc(lanes, o.HasReturned); i >= 0 {
+			lanes = lanes[:i]
+		}
+	}
+	return max(len(lanes), 1)
 }
 
 func (m *machine) load(in *instruction) {
@@ -221,7 +228,8 @@ func (m *machine) activeRow(in *instruction) *check.Row {
 		return nil
 	}
 	r, root := &m.rows[in.cache], m.get(in.x, m.firstLane())
-	if m.cachedObject(in, root) == nil && m.rootObject(in, root) == nil || in.x.varying() && m.sameObject(r.Object, in.x, m.activeLanes()) < m.count {
+	if m.cachedObject(in, root) == nil && m.rootObject(in, root) == nil ||
+		(in.x.varying() || r.Object.MayOutliveCall()) && m.sameObject(r.Object, in.x, m.activeLanes()) < m.count {
 		return nil
 	}
 	r.Base, r.Lanes = m.base(in), m.checkedLanes()
@@ -246,7 +254,7 @@ func (m *machine) checkedLanes() *pattern.Lanes {
 // loads for the first and the last lane only: if the fast happens-before test orders earlier
 // writes before both, it does so for every lane. If the slow test was needed, each lane is checked.
 func (m *machine) loadUniform(in *instruction) (done bool) {
-	if o := m.rootObject(in, m.file[in.x.at]); o != nil {
+	if o := m.rootObject(in, m.file[in.x.at]); o != nil && !o.MayOutliveCall() {
 		m.file[in.d.at], done = m.group.LoadShared(&in.word, m.checkedLanes(), o, m.address(in, m.firstLane()))
 	}
 	if done {
@@ -274,7 +282,7 @@ func (m *machine) accessWord(in *instruction, lane int) (done bool) {
 		o = m.rootObject(in, root)
 	}
 	switch {
-	case o == nil:
+	case o == nil || o.HasReturned(lane):
 	case in.form == loading:
 		m.file[in.d.slot(lane)], done = m.group.Load(&in.word, lane, o, address)
 	default:

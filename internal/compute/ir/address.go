@@ -51,7 +51,7 @@ func (p *Plan) splitAddresses(f *Func) {
 // root, except on a stack, where only the pointer itself tells the copies of a variable apart.
 func (p *Plan) bounding(pointer *Value) *Value {
 	root := p.root(pointer)
-	if root.Op == Variable && root.Storage().Stack != nil {
+	if root.Op == Variable && root.Storage().OnStack != nil {
 		return pointer
 	}
 	return root

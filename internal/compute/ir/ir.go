@@ -131,11 +131,17 @@ type Storage struct {
 	// Call is the call that bounds a private variable's lifetime, or nil if it belongs to the
 	// kernel itself.
 	Call *Place
-	// Stack is nil, except for a variable of a recursive function. It is then the variable that
-	// holds each call's copy, as [check.CallDistance] describes.
-	Stack *Value
+	// OnStack is nil, except for a variable of a recursive function.
+	OnStack *StackPlace
 	// Mirror is set for a private variable that the kernel writes only for a debugger to read.
 	Mirror bool
+}
+
+// StackPlace is a [check.StackPlace] whose stack has no address yet.
+type StackPlace struct {
+	Stack          *Value
+	Offset         uint64
+	HasGenerations bool
 }
 
 func (s *Storage) shared() bool { return s.Space == check.Local }

@@ -138,8 +138,8 @@ func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
 		for _, arg := range v.Args {
 			if arg.Op == Variable && !listed[arg] {
 				// A stack comes before its variables, even if no instruction names it any more.
-				if stack := arg.Storage().Stack; stack != nil && !listed[stack] {
-					listed[stack], p.Variables = true, append(p.Variables, stack)
+				if place := arg.Storage().OnStack; place != nil && !listed[place.Stack] {
+					listed[place.Stack], p.Variables = true, append(p.Variables, place.Stack)
 				}
 				listed[arg], p.Variables = true, append(p.Variables, arg)
 				cooperates = cooperates || arg.Storage().Space == check.Local

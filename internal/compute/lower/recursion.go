@@ -16,9 +16,6 @@ import (
 // has a record on a stack in private memory, with its variables, the values that outlive a block
 // or a call, and the place to return to.
 
-// stackBytes is the size of each work-item's stack.
-const stackBytes = 64 << 10
-
 // word is the size of the stack pointer, and of the place to return to that starts each record.
 const word = 8
 
@@ -28,6 +25,8 @@ type callStack struct {
 	// These are private variables, and nil until needed. The pointer holds the offset in memory
 	// of the running routine's record.
 	memory, pointer *ir.Value
+	// generation is a private variable too, which holds that of the last call that needed one.
+	generation *ir.Value
 	// running is the routine whose record is on top, or nil.
 	running *routine
 }
@@ -52,6 +51,8 @@ type routine struct {
 	size    uint64
 	// variables gives those an address apart from the stack's, so that they keep their bounds.
 	variables map[*spirv.Value]*ir.Value
+	// marked is set if a pointer to one of them may outlive the call, so the record has a mark.
+	marked bool
 }
 
 // keeps reports whether the record has a place for a value. The routine may be nil.
@@ -69,18 +70,25 @@ func (l *lowerer) routineFor(c *cycle, f *spirv.Function) *routine {
 	r := &routine{Function: f, cycle: c, entry: l.NewBlock(), offsets: map[*spirv.Value]uint64{}, size: word, variables: map[*spirv.Value]*ir.Value{}}
 	l.refuseMatrix(f.Result, "in a recursive function")
 	r.result = l.hidden(uint64(f.Result.Size), "the result of a call")
+	escaping := escapingVariables(f)
+	if len(escaping) > 0 {
+		r.marked, r.size = true, check.MarkOffset+word
+	}
 	for _, v := range slices.Concat(f.Params, l.outliving(r)) {
 		if r.keeps(v) {
 			continue
 		}
 		t := v.Type
 		if isInRecord(v) {
-			t, r.variables[v] = t.Elem, l.private(v, nil)
-			r.variables[v].Storage().Stack = l.stack.memory
+			t = t.Elem
 		}
 		l.refuseMatrix(t, "in a recursive function")
 		r.offsets[v] = alignUp(r.size, uint64(t.Align))
 		r.size = r.offsets[v] + uint64(t.Size)
+		if isInRecord(v) {
+			r.variables[v] = l.private(v, nil)
+			r.variables[v].Storage().OnStack = &ir.StackPlace{Stack: l.stack.memory, Offset: r.offsets[v], HasGenerations: escaping[v]}
+		}
 	}
 	r.size, c.routines = alignUp(r.size, word), append(c.routines, r)
 	return r
@@ -143,18 +151,27 @@ func (l *lowerer) inRecord(offset uint64) *ir.Value {
 
 // slot returns the address of a routine's value in the record on top of the stack.
 func (l *lowerer) slot(r *routine, v *spirv.Value) value {
-	if variable := r.variables[v]; variable != nil {
-		return one(l.Offset(variable, l.With(alu.Add, l.loadWord(l.stack.pointer), r.offsets[v]), check.CallDistance))
+	variable := r.variables[v]
+	if variable == nil {
+		return one(l.inRecord(r.offsets[v]))
 	}
-	return one(l.inRecord(r.offsets[v]))
+	address := l.Offset(variable, l.loadWord(l.stack.pointer), check.RecordDistance)
+	if variable.Storage().OnStack.HasGenerations {
+		address = l.Offset(address, l.With(alu.Sub, l.loadWord(l.inRecord(check.MarkOffset)), check.RunningMark), check.GenerationDistance)
+	}
+	return one(address)
 }
 
 // callRecursive translates a call of a function that is in a cycle.
 func (l *lowerer) callRecursive(f *spirv.Function, args []value) value {
 	s := &l.stack
 	if s.memory == nil {
-		s.memory, s.pointer = l.hidden(stackBytes, "the call stack"), l.hidden(word, "the stack pointer")
-		l.atEntry(func() { l.storeWord(s.pointer, l.Const(64, 0)) })
+		s.memory, s.pointer = l.hidden(check.StackBytes, "the call stack"), l.hidden(word, "the stack pointer")
+		s.generation = l.hidden(word, "the generation of calls")
+		l.atEntry(func() {
+			l.storeWord(s.pointer, l.Const(64, 0))
+			l.storeWord(s.generation, l.Const(64, 0))
+		})
 	}
 	var below uint64
 	c := &cycle{number: s.cycles[f]}
@@ -182,11 +199,17 @@ func (l *lowerer) callRecursive(f *spirv.Function, args []value) value {
 func (l *lowerer) push(r *routine, below uint64, args []value) {
 	start := l.With(alu.Add, l.loadWord(l.stack.pointer), below)
 	fits, overflows := l.NewBlock(), l.NewBlock()
-	l.branch(l.With(alu.ULess, l.With(alu.Add, start, r.size), stackBytes+1), fits, overflows)
+	l.branch(l.With(alu.ULess, l.With(alu.Add, start, r.size), check.StackBytes+1), fits, overflows)
 	l.Block = overflows
-	l.Emit(ir.Call, 0, ir.Trap(fmt.Sprintf("recursion has overflowed the work-item's stack of %d bytes", stackBytes)))
+	l.Emit(ir.Call, 0, ir.Trap(fmt.Sprintf("recursion has overflowed the work-item's stack of %d bytes", check.StackBytes)))
 	l.Block = fits
 	l.storeWord(l.stack.pointer, start)
+	if r.marked {
+		next := l.With(alu.Add, l.loadWord(l.stack.generation), 1)
+		next = l.Select(l.With(alu.Equal, next, check.Generations), l.Const(64, 0), next)
+		l.storeWord(l.stack.generation, next)
+		l.storeWord(l.inRecord(check.MarkOffset), l.With(alu.Add, next, check.RunningMark))
+	}
 	for i, param := range r.Params {
 		if slot := l.slot(r, param); isInRecord(param) {
 			l.copyWhole(slot, args[i], param.Type.Elem)
@@ -205,6 +228,9 @@ func (l *lowerer) translateCycle(c *cycle) {
 		l.stack.running, l.Block = r, r.entry
 		result := l.body(r.Function, nil, r)
 		l.spill(one(r.result), r.Result, result)
+		if r.marked {
+			l.storeWord(l.inRecord(check.MarkOffset), l.Const(64, 0))
+		}
 		exits = append(exits, l.Block)
 	}
 	l.stack.running = outer

@@ -150,3 +150,13 @@ type Block struct {
 
 // Terminator returns the block's last instruction, whose Targets are its successors.
 func (b *Block) Terminator() *Value { return b.Instructions[len(b.Instructions)-1] }
+
+// DerivesPointer reports whether an instruction makes a pointer from its first operand by a cast or
+// an offset.
+func (op Op) DerivesPointer() bool {
+	switch op {
+	case OpBitcast, OpPtrCastToGeneric, OpGenericCastToPtr, OpAccessChain, OpInBoundsAccessChain, OpPtrAccessChain, OpInBoundsPtrAccessChain:
+		return true
+	}
+	return false
+}

@@ -132,3 +132,87 @@ APART void mark(global uint *words, uint n) {
 
 // expect: data-race
 KERNEL(races_in_recursion) { mark(zeros, one); }
+
+// Each call leaves a pointer to its variable for its caller, which uses it once the call has returned.
+typedef private uint *volatile Pointer;
+APART void leave(private Pointer *left, private uint *word) { *left = word; }
+
+APART uint lend(uint n, private Pointer *left) {
+  uint own[2] = {n, n};
+  leave(left, own + 1);
+  return n == 0 ? **left : 3 * lend(n - 1, left) ^ own[0];
+}
+
+// expect: use-after-free after its function has returned
+KERNEL(a_variable_is_read_after_the_recursion) {
+  Pointer left;
+  lend(G % 3, &left);
+  zeros[G] = *left;
+}
+
+// expect: use-after-free after its function has returned
+KERNEL(all_read_one_variable_after_the_recursion) {
+  Pointer left;
+  lend(one, &left);
+  zeros[G] = *left;
+}
+
+// expect: use-after-free after its function has returned
+KERNEL(one_reads_on_after_the_recursion) {
+  Pointer left;
+  if (G == 0) {
+    for (uint i = 0; i < 80 * one; i++) lend(one, &left);
+    zeros[0] = *left;
+  }
+}
+
+// It makes more calls than there are generations.
+// expect: clean
+KERNEL(a_variable_is_lent_while_its_call_lasts) {
+  Pointer left;
+  for (uint i = 0; i < 90 * one; i += 1 + G % 2) CHECK(lend(2 * one, &left) == 1);
+}
+
+APART uint branch(uint n, private Pointer *left, bool stale) {
+  uint own = n;
+  if (n > 0)
+    return branch(n - 1, left, false) + branch(n - 1, left, stale) * 3;
+  if (stale)
+    **left = 7;
+  leave(left, &own);
+  return own;
+}
+
+// The second call has the place on the stack that the first had.
+// expect: use-after-free after its function has returned
+KERNEL(a_sibling_writes_to_a_variable) {
+  Pointer left;
+  zeros[G] = branch(one, &left, G == 21);
+}
+
+APART uint descend(uint n, private Pointer *above) {
+  uint own = n;
+  Pointer mine = &own;
+  **above += n;
+  return n == 0 ? 0 : descend(n - 1, &mine) + descend(n - 1, above) + own;
+}
+
+// expect: clean
+KERNEL(calls_use_the_variables_of_those_above) {
+  uint total = 0;
+  Pointer top = &total;
+  descend(G % 5, &top);
+  CHECK(total == G % 5 * (G % 5 + 1) / 2);
+}
+
+APART uint overreach(uint n, private Pointer *left, uint i) {
+  uint own = n;
+  leave(left, &own);
+  return n == 0 ? (*left)[i] : 3 * overreach(n - 1, left, i) ^ own;
+}
+
+// expect: out-of-bounds private variable
+KERNEL(a_pointer_that_was_kept_keeps_its_bounds) {
+  Pointer left;
+  zeros[G] = overreach(G % 5, &left, one);
+}
