@@ -100,7 +100,8 @@ func (l *lowerer) atomic(v *spirv.Value) (value, bool) {
 
 // fence translates a fence, which under some rules is a barrier too.
 func (l *lowerer) fence(scope, semantics *ir.Value) {
-	l.Emit(ir.Fence, 0, nil, l.withScope(semantics, scope))
+	scoped := l.withScope(semantics, scope)
+	l.Emit(ir.Fence, 0, nil, scoped)
 	if l.Rules.FenceIsBarrierUpTo == NoScope {
 		return
 	}
@@ -114,7 +115,10 @@ func (l *lowerer) fence(scope, semantics *ir.Value) {
 		meet = l.meetByVote
 	}
 	// In unoptimised code, the scope and the semantics are not constants yet.
-	l.when(l.Binary(alu.And, inScope, l.With(alu.Equal, l.With(alu.And, semantics, wanted), wanted)), meet)
+	l.when(l.Binary(alu.And, inScope, l.With(alu.Equal, l.With(alu.And, semantics, wanted), wanted)), func() {
+		meet()
+		l.Emit(ir.Fence, 0, nil, scoped) // Each member now releases what the others did too.
+	})
 }
 
 func (l *lowerer) floatExtreme(std spirv.Std, bits uint8) alu.Op {
