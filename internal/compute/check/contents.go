@@ -153,13 +153,13 @@ func (c *contents) loadMarks(a *pattern.Access, row []uint64) bool {
 	case c.bytes == nil:
 		a.Load(row, c.whole.Marks, 0)
 	case c.isHost():
-		for lane := range a.Lanes.All() {
+		for lane := range a.Lanes.All {
 			row[lane] = c.wordMarks(uint64(a.Offset(lane)), size)
 		}
 	default:
 		var page *memory.Page
 		var start uint64
-		for lane := range a.Lanes.All() {
+		for lane := range a.Lanes.All {
 			offset := uint64(a.Offset(lane))
 			if page == nil || offset-start >= memory.PageSize {
 				start = offset &^ (memory.PageSize - 1)
@@ -220,7 +220,7 @@ func (c *contents) initializeWords(a *pattern.Access, zeros []uint64) {
 	default:
 		var page *memory.Page
 		var start uint64
-		for lane := range a.Lanes.All() {
+		for lane := range a.Lanes.All {
 			offset, size := uint64(a.Offset(lane)), uint64(a.Size())
 			if page == nil || offset-start >= memory.PageSize {
 				start = offset &^ (memory.PageSize - 1)

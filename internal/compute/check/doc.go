@@ -12,7 +12,8 @@
 // non-atomic writes of the same value are tolerated. Happens-before comes from program
 // order, barriers, meetings of part of a sub-group, and release-acquire chains of
 // atomics. It does not come from the order in which the interpreter ran the lanes. An
-// atomic counts as one only for the work-items in its scope (scope.go).
+// atomic counts as one only for the work-items in its scope (scope.go), and a release or an
+// acquire orders only those (order.go).
 //
 // Each access gets a stamp: one integer that holds its work-group, the group's logical
 // time, its lane and its place in the source. A barrier advances the time. Memory is

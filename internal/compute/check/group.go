@@ -42,7 +42,7 @@ type Group struct {
 	Patterns pattern.Finder
 	// zeros is a scratch row, which is left as it was found.
 	zeros      []uint64
-	alike      []uint64       // a scratch bitmap of lanes
+	alike      pattern.Bitset // a scratch set of lanes
 	sparePages []*memory.Page // left by the last launch's variables, in reverse order
 	stored     pattern.Access // the last row that was stored
 

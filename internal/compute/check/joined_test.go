@@ -62,7 +62,7 @@ func (m *move) apply(r *rig, serial, first, count int, by route, got *[joinedLan
 		if m.irregular {
 			row.Memo = exhausted()
 		}
-		if m.writes && r.StoreRow(&row, values) || !m.writes && r.LoadRow(&row, values, func(*check.Object, []uint64, uint64, *memory.Origin) {}) {
+		if m.writes && r.StoreRow(&row, values) || !m.writes && r.LoadRow(&row, values, func(*check.Object, pattern.Bitset, uint64, *memory.Origin) {}) {
 			return
 		}
 	}

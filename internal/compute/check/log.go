@@ -297,7 +297,7 @@ func (s *store) replayLog() {
 
 func (s *store) replay(e *entry, h horizon) {
 	now, size := h.start+e.me&^(laneUnit-1), uint64(e.Size())
-	for lane := range e.Lanes.All() {
+	for lane := range e.Lanes.All {
 		if e.IsUniform() && lane != e.Lanes.First && lane != e.Lanes.Last {
 			continue // The first and the last fill the cell's two slots.
 		}

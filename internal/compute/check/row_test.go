@@ -121,8 +121,8 @@ func (s *step) run(r *rig, group int, memo *pattern.Memo) (got [rowLanes]outcome
 	switch {
 	case memo == nil:
 	case !s.writes:
-		asRow = r.LoadRow(&row, values[:], func(_ *check.Object, lanes []uint64, bits uint64, origin *memory.Origin) {
-			for lane := range new(pattern.Finder).Lanes(lanes).All() {
+		asRow = r.LoadRow(&row, values[:], func(_ *check.Object, lanes pattern.Bitset, bits uint64, origin *memory.Origin) {
+			for lane := range new(pattern.Finder).Lanes(lanes).All {
 				got[lane] = outcome{undefined: bits, origin: origin.Name()}
 			}
 		})

@@ -11,23 +11,23 @@ import (
 // vector of three. All lanes then mostly have the same ones, so they are handled as a set.
 
 // Undefined is told of lanes whose words are partly uninitialised: which bits, and the origin of
-// some of them. The lanes are a bitmap, which it must not keep.
-type Undefined func(o *Object, lanes []uint64, bits uint64, origin *memory.Origin)
+// some of them. It must not keep the set of lanes.
+type Undefined func(o *Object, lanes pattern.Bitset, bits uint64, origin *memory.Origin)
 
 // tellUndefined passes on the marks that [Group.isMarked] has found.
 func (g *Group) tellUndefined(r *Row, a *pattern.Access, undefined Undefined) {
 	s, marks := r.Object.store, g.zeros[r.Lanes.First:r.Lanes.Last+1]
-	tell := func(lanes []uint64, first int) {
+	tell := func(lanes pattern.Bitset, first int) {
 		bits, origin := s.explain(uint64(a.Offset(first)), g.zeros[first])
 		undefined(r.Object, lanes, bits, origin)
 	}
 	if s.bytes == nil && slices.Equal(marks[1:], marks[:len(marks)-1]) {
-		tell(r.Lanes.Words(), r.Lanes.First)
+		tell(r.Lanes.Bitset(), r.Lanes.First)
 		return
 	}
-	g.alike = append(g.alike[:0], make([]uint64, len(r.Lanes.Words()))...)
+	g.alike = append(g.alike[:0], make(pattern.Bitset, len(r.Lanes.Bitset()))...)
 	first := -1
-	for lane := range r.Lanes.All() {
+	for lane := range r.Lanes.All {
 		if g.zeros[lane] == 0 {
 			continue
 		}
@@ -40,7 +40,7 @@ func (g *Group) tellUndefined(r *Row, a *pattern.Access, undefined Undefined) {
 		if first < 0 {
 			first = lane
 		}
-		g.alike[lane/64] |= 1 << (lane % 64)
+		g.alike.Set(lane)
 	}
 	tell(g.alike, first)
 }
@@ -50,7 +50,7 @@ func (g *Group) tellUndefined(r *Row, a *pattern.Access, undefined Undefined) {
 func (g *Group) Uninitialize(r *Row, lanes *pattern.Lanes, mask uint64, origin *memory.Origin) {
 	s, a := r.Object.store, &g.stored
 	if s.bytes != nil {
-		for lane := range lanes.All() {
+		for lane := range lanes.All {
 			s.uninitialize(uint64(a.Offset(lane)), r.Size, mask, origin)
 		}
 		return

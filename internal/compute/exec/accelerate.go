@@ -47,8 +47,8 @@ type accelerator struct {
 	// These are the costs that have yet to be added to each tier.
 	rowCost, loneCost uint64
 
-	left, kept laneSet // the lanes that a routine does not do, and those that it does
-	partial    bool    // the active lanes are one of those two sets
+	left, kept pattern.Bitset // the lanes that a routine does not do, and those that it does
+	partial    bool           // the active lanes are one of those two sets
 }
 
 // accelerated reports whether a block that is about to run has machine code.
@@ -95,7 +95,7 @@ func (m *machine) runCompiled(b *block) *block {
 }
 
 // runPieces returns the lanes for which a condition is true, or nil if it evaluates none.
-func (m *machine) runPieces(pieces []piece) (taken laneSet) {
+func (m *machine) runPieces(pieces []piece) (taken pattern.Bitset) {
 	for i := 0; i < len(pieces) && !m.r.failed; i++ {
 		p := &pieces[i]
 		if p.cond != nil {
@@ -120,16 +120,16 @@ func (m *machine) runPieces(pieces []piece) (taken laneSet) {
 
 // runTainted runs a routine for the lanes in which all its inputs are defined, and interprets
 // the piece for the others.
-func (m *machine) runTainted(p *piece, taken laneSet) {
+func (m *machine) runTainted(p *piece, taken pattern.Bitset) {
 	status := jit.Done
 	copy(m.kept, m.active)
 	if slices.ContainsFunc(p.inputs, m.undefined) {
 		undefined := m.undefinedLanes(p.inputs...)
 		copy(m.left, undefined)
 		m.dropSet(undefined)
-		m.kept.remove(m.left)
+		m.kept.Remove(m.left)
 		status = jit.Partly
-		if listedCost*m.left.size() > m.count {
+		if listedCost*m.left.Count() > m.count {
 			status = jit.Refused
 		}
 	}
@@ -167,12 +167,12 @@ func (m *machine) trackRoutine(p *piece) {
 
 // interpretRest interprets a piece for the lanes that its routine has left, and adds those for
 // which the block's condition is true to taken, unless that is nil.
-func (m *machine) interpretRest(p *piece, status jit.Status, taken laneSet) {
+func (m *machine) interpretRest(p *piece, status jit.Status, taken pattern.Bitset) {
 	all := m.active
 	m.partial = status != jit.Refused && !slices.Equal(m.left, all)
 	if m.partial && m.tainted {
 		copy(m.kept, all)
-		m.kept.remove(m.left)
+		m.kept.Remove(m.left)
 		m.activate(m.kept)
 		m.trackRoutine(p)
 	}
@@ -183,7 +183,7 @@ func (m *machine) interpretRest(p *piece, status jit.Status, taken laneSet) {
 	m.execute(p.code)
 	if taken != nil {
 		rest := m.where(*p.cond)
-		taken.add(rest)
+		taken.Add(rest)
 		m.dropSet(rest)
 	}
 	if m.partial {

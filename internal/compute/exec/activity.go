@@ -12,9 +12,12 @@ const (
 	listedCost = 4 // for each lane when going lane by lane
 )
 
+// span is the lanes from lo up to, but not including, hi.
+type span struct{ lo, hi int }
+
 // activity describes the active lanes, which are those that execute the present block.
 type activity struct {
-	active laneSet
+	active pattern.Bitset
 	count  int
 	// spans are ranges that cover the active lanes. Unless solid is set, they include inactive
 	// lanes too. That is harmless in lockstep, where no inactive lane needs a register that a
@@ -31,7 +34,7 @@ type activity struct {
 }
 
 // activate makes set the active lanes.
-func (m *machine) activate(set laneSet) {
+func (m *machine) activate(set pattern.Bitset) {
 	spans, count, covered := m.spans[:0], 0, 0
 	for i, word := range set {
 		if word == 0 {
@@ -83,10 +86,10 @@ func (m *machine) listLanes() {
 }
 
 // newSet returns an empty set.
-func (m *machine) newSet() laneSet {
+func (m *machine) newSet() pattern.Bitset {
 	n := len(m.spareSets)
 	if n == 0 {
-		return make(laneSet, (m.Lanes+63)/64)
+		return pattern.NewBitset(m.Lanes)
 	}
 	set := m.spareSets[n-1]
 	m.spareSets = m.spareSets[:n-1]
@@ -94,10 +97,10 @@ func (m *machine) newSet() laneSet {
 	return set
 }
 
-func (m *machine) dropSet(set laneSet) { m.spareSets = append(m.spareSets, set) }
+func (m *machine) dropSet(set pattern.Bitset) { m.spareSets = append(m.spareSets, set) }
 
 // where returns the active lanes for which a bool register is true.
-func (m *machine) where(cond register) laneSet {
+func (m *machine) where(cond register) pattern.Bitset {
 	set := m.newSet()
 	if m.sparse {
 		for _, lane := range m.activeLanes() {

@@ -18,17 +18,17 @@ func (m *machine) eachScope(scope ir.Scope, visit func(members span)) {
 		}
 		return
 	}
-	for lane := m.active.firstIn(0); lane < m.lanes; {
+	for lane := m.active.FirstIn(0); lane < m.lanes; {
 		members := m.scopeLanes(scope, lane)
 		visit(members)
-		lane = m.active.firstIn(members.hi)
+		lane = m.active.FirstIn(members.hi)
 	}
 }
 
 func (m *machine) barrier(in *instruction) {
 	scope := in.value.Gate()
 	m.eachScope(scope, func(members span) {
-		semantics := m.get(in.x, m.active.firstIn(members.lo))
+		semantics := m.get(in.x, m.active.FirstIn(members.lo))
 		fence, reach := ir.FenceOf(semantics), ir.ReachOf(semantics)
 		if scope == ir.WorkGroup {
 			m.group.Barrier(fence, reach)
@@ -45,7 +45,7 @@ func (m *machine) collective(in *instruction) {
 	defined := !m.undefined(in.x) && !m.undefined(in.y)
 	m.eachScope(g.Scope, func(members span) {
 		// Usually every member takes part, with defined values, and then whole rows can be used.
-		plain := defined && in.x.varying() && (m.count == m.lanes || m.active.firstOut(members.lo) >= members.hi)
+		plain := defined && in.x.varying() && (m.count == m.lanes || m.active.FirstOut(members.lo) >= members.hi)
 		if g.Pattern >= ir.Shuffle {
 			if !plain || !m.shuffleRow(in, g, members) {
 				m.shuffle(in, g, members)
@@ -118,14 +118,14 @@ func (m *machine) shuffleRow(in *instruction, g *ir.CollectiveOp, members span) 
 // shuffle executes a shuffle or broadcast. A lane whose source lane is inactive gets an
 // undefined value, which is a fault only if it is used.
 func (m *machine) shuffle(in *instruction, g *ir.CollectiveOp, members span) {
-	first, absent := m.active.firstIn(members.lo), m.active.firstOut(members.lo)
+	first, absent := m.active.FirstIn(members.lo), m.active.FirstOut(members.lo)
 	// A lane that is polling may yet arrive.
 	diverged := g.NeedsAll && absent < members.hi && len(m.polling) == 0
 	if diverged {
 		m.group.Divergence("sub-group shuffle", first, in.site, absent)
 	}
 	for lane := first; lane < members.hi; lane++ {
-		if !m.active.has(lane) {
+		if !m.active.Has(lane) {
 			continue
 		}
 		member, s := uint64(first-members.lo), shadow{}
@@ -135,7 +135,7 @@ func (m *machine) shuffle(in *instruction, g *ir.CollectiveOp, members span) {
 		switch source := members.lo + int(member); {
 		case s.bits != 0:
 			m.set(in.d, lane, 0, shadow{alu.Mask(in.value.Bits), s.origin})
-		case member < uint64(members.hi-members.lo) && m.active.has(source):
+		case member < uint64(members.hi-members.lo) && m.active.Has(source):
 			m.set(in.d, lane, m.get(in.x, source), m.shadow(in.x, source))
 		case diverged: // That finding is the cause, so the value gets no second one.
 			m.set(in.d, lane, 0, shadow{})
@@ -164,7 +164,7 @@ func (m *machine) scanRow(in *instruction, g *ir.CollectiveOp, members span) {
 func (m *machine) scanLanes(in *instruction, g *ir.CollectiveOp, members span) {
 	total, totalShadow, first := g.Identity, shadow{}, true
 	for lane := members.lo; lane < members.hi; lane++ {
-		if !m.active.has(lane) {
+		if !m.active.Has(lane) {
 			continue
 		}
 		if g.Pattern == ir.ExclusiveScan {
@@ -183,7 +183,7 @@ func (m *machine) scanLanes(in *instruction, g *ir.CollectiveOp, members span) {
 		}
 	}
 	for lane := members.lo; g.Pattern == ir.Reduce && lane < members.hi; lane++ {
-		if m.active.has(lane) {
+		if m.active.Has(lane) {
 			m.set(in.d, lane, total, totalShadow)
 		}
 	}

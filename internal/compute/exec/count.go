@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/compute/tally"
 )
 
@@ -22,7 +23,7 @@ type counting struct {
 	first int      // the slot of counter 0
 	one   register // holds that number, for the scalar form to add
 	// lastLanes has the last lane of each sub-group.
-	lastLanes laneSet
+	lastLanes pattern.Bitset
 }
 
 func (c *counting) slot(counter tally.Counter) int { return c.first + int(counter) }
@@ -35,11 +36,11 @@ func (c *counting) exit(b *block, edge int) register {
 // placeCounters gives the counters their slots, and finds the sub-groups of a batch.
 func (g *generator) placeCounters(f *ir.Func, subGroupSize int) {
 	page, one := g.kernel.program.book.AddKernel(g.kernel.info.Name, f, g.Plan), g.fresh(false)
-	g.counting = &counting{page, g.allocator.slots, one, make(laneSet, (g.Lanes+63)/64)}
+	g.counting = &counting{page, g.allocator.slots, one, pattern.NewBitset(g.Lanes)}
 	g.allocator.slots += page.Counters()
 	for lane := range g.Lanes {
 		if next := lane%g.groupSize + 1; next%subGroupSize == 0 || next == g.groupSize {
-			g.counting.lastLanes.addSpan(span{lane, lane + 1})
+			g.counting.lastLanes.Set(lane)
 		}
 	}
 }
@@ -83,7 +84,7 @@ func (m *machine) countExit(b *block, edge int) {
 
 // countSplit counts the lanes that go each way at a block's branch, and the sub-groups that have
 // lanes in both sets.
-func (m *machine) countSplit(b *block, sets [2]laneSet) {
+func (m *machine) countSplit(b *block, sets [2]pattern.Bitset) {
 	c := m.counting
 	if c == nil {
 		return
@@ -100,7 +101,7 @@ func (m *machine) countSplit(b *block, sets [2]laneSet) {
 		}
 		divided += bits.OnesCount64(both)
 	}
-	taken := sets[0].size()
+	taken := sets[0].Count()
 	m.file[c.exit(b, 0).at] += uint64(taken)
 	m.file[c.exit(b, 1).at] += uint64(m.count - taken)
 	m.file[c.slot(tally.Splits(b.index))] += uint64(divided)

@@ -33,7 +33,7 @@
 //  3. The branch diverges. Lane 3 is queued at block 2, and lanes 0 to 2 stay active.
 //  4. In block 1, the load is one [check.Row] for all three lanes, and so is the
 //     store. Had in[2] been out of bounds, the fast path would have stopped at lane 2,
-//     and the slow path would have reported it and read zero (memory.go).
+//     and the slow path would have reported it and read zero (load.go).
 //  5. Lanes 0 to 2 join lane 3 at block 2. The whole work-group has arrived, so the
 //     barrier runs. Had it been inside the if statement, three lanes would be left
 //     waiting with nothing else to run, which is reported as barrier divergence.

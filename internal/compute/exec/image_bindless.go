@@ -7,6 +7,7 @@ import (
 
 	"github.com/urmock/urmock/internal/compute/check"
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/texel"
 )
@@ -98,7 +99,7 @@ func (b *bindlessImage) misfit(call ir.Image, takenAsSampled bool) string {
 type texelSet struct {
 	// shift takes an offset to a number that no other texel has.
 	shift int
-	words []uint64
+	words pattern.Bitset
 }
 
 func newTexelSet(im *texel.Image) *texelSet {
@@ -114,7 +115,7 @@ func (s *texelSet) add(offsets ...uint64) {
 		if missing := int(n/64) + 1 - len(s.words); missing > 0 {
 			s.words = append(s.words, make([]uint64, missing)...)
 		}
-		s.words[n/64] |= 1 << (n % 64)
+		s.words.Set(int(n))
 	}
 }
 
@@ -123,7 +124,7 @@ func (s *texelSet) has(offset uint64) bool {
 		return false
 	}
 	n := offset >> s.shift
-	return n/64 < uint64(len(s.words)) && s.words[n/64]>>(n%64)&1 != 0
+	return n/64 < uint64(len(s.words)) && s.words.Has(int(n))
 }
 
 func (s *texelSet) hasAny(offsets []uint64) bool {

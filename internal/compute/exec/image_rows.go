@@ -91,7 +91,7 @@ func (m *machine) prepareImageRows(in *instruction, o *check.Object) {
 }
 
 // aimImageRow points the access at one word of some lanes' texels.
-func (m *machine) aimImageRow(lanes laneSet, at, size int) *check.Row {
+func (m *machine) aimImageRow(lanes pattern.Bitset, at, size int) *check.Row {
 	r := m.images.access
 	r.Base, r.Size, r.Lanes = r.Object.Base+uint64(at), uint64(size), m.group.Patterns.Lanes(lanes)
 	return r
@@ -167,7 +167,7 @@ func (m *machine) fetchTexels(offsets []uint64, skips bool, at, size int, dst []
 		return true
 	}
 	words, done := w.words[:m.lanes], true
-	if !m.group.LoadRow(m.aimImageRow(set, at, size), words, func(*check.Object, []uint64, uint64, *memory.Origin) { done = false }) {
+	if !m.group.LoadRow(m.aimImageRow(set, at, size), words, func(*check.Object, pattern.Bitset, uint64, *memory.Origin) { done = false }) {
 		v := m.imageVector(lanes)
 		m.group.Gather(v, words)
 		done = len(v.Lanes) == 0

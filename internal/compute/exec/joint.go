@@ -15,7 +15,7 @@ func jointName(joint ir.Joint) string {
 // joint executes a call that the active lanes of a work-group or sub-group must make together,
 // with the same arguments.
 func (m *machine) joint(in *instruction, joint ir.Joint, members span) {
-	first := m.active.firstIn(members.lo)
+	first := m.active.FirstIn(members.lo)
 	for _, arg := range in.args {
 		other := m.firstDiffering(arg, first, members.hi)
 		if other == members.hi {
@@ -41,7 +41,7 @@ func (m *machine) joint(in *instruction, joint ir.Joint, members span) {
 func (m *machine) firstDiffering(r register, first, end int) int {
 	row := m.row(r, span{first, end})
 	for i, x := range row {
-		if x != row[0] && m.active.has(first+i) {
+		if x != row[0] && m.active.Has(first+i) {
 			return first + i
 		}
 	}
@@ -69,7 +69,7 @@ func (m *machine) startCopy(in *instruction, size uint64, lanes span) {
 	})
 	for _, result := range in.results {
 		for lane := lanes.lo; lane < lanes.hi; lane++ {
-			if m.active.has(lane) {
+			if m.active.Has(lane) {
 				m.set(result.register, lane, event, shadow{})
 			}
 		}

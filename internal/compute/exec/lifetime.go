@@ -46,3 +46,14 @@ func (m *machine) checkLifetime(in *instruction, a *check.Access) bool {
 	})
 	return false
 }
+
+// forget makes a variable uninitialised, at the start or the end of its life.
+func (m *machine) forget(in *instruction) {
+	o := m.group.Find(m.get(in.x, m.firstLane()))
+	m.r.steps += o.Size / 64 * uint64(m.count)
+	for lo := m.firstLane(); lo < m.lanes; {
+		hi := m.active.FirstOut(lo)
+		m.group.Forget(lo, hi, o)
+		lo = m.active.FirstIn(hi)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/urmock/urmock/internal/compute/clstd"
 	"github.com/urmock/urmock/internal/compute/ir"
 	"github.com/urmock/urmock/internal/compute/jit"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -29,7 +30,7 @@ type machine struct {
 	prologueTaints bool
 
 	activity
-	spareSets []laneSet
+	spareSets []pattern.Bitset
 
 	accelerator
 	schedule
@@ -76,7 +77,7 @@ func (m *machine) release() {
 
 func (m *machine) activateAll() {
 	set := m.newSet()
-	set.addSpan(span{0, m.lanes})
+	set.SetRange(0, m.lanes)
 	m.activate(set)
 }
 

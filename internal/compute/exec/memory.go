@@ -1,9 +1,7 @@
 package exec
 
 import (
-	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/compute/check"
@@ -51,56 +49,8 @@ func (m *machine) forgetObjects() {
 	m.closeWindows()
 }
 
-// rootObject returns the object that a root pointer points into or just past, or nil. The root
-// is the pointer that an address was derived from, so it says which object the access must
-// stay in.
-func (m *machine) rootObject(in *instruction, root uint64) *check.Object {
-	if o := m.cachedObject(in, root); o != nil {
-		return o
-	}
-	o := m.findRoot(root)
-	if o != nil && (m.r.outOfScope(in, o) || inWrongSpace(in, o)) {
-		o = nil // The slow path reports it.
-	}
-	m.rows[in.cache].Object = o
-	return o
-}
-
-// inWrongSpace reports whether the type of an access's pointer names another memory space than
-// the object's, as after a cast from a generic pointer. On a GPU the same address means other
-// memory there.
-func inWrongSpace(in *instruction, o *check.Object) bool {
-	return in.access.NamesSpace && o.Exists() && o.Space != in.access.Space
-}
-
-// cachedObject returns the instruction's previous [machine.rootObject] if the root still
-// points into it, and otherwise nil.
-func (m *machine) cachedObject(in *instruction, root uint64) *check.Object {
-	if o := m.rows[in.cache].Object; o != nil && root-o.Base <= o.Size {
-		return o
-	}
-	return nil
-}
-
-func (m *machine) findRoot(root uint64) *check.Object {
-	if o := m.group.Find(root); o.Exists() && o.Holds(root, 0) {
-		return o
-	}
-	return nil
-}
-
-// object returns the object that an access must stay in: the root's, or the address's own if
-// the root points into none.
-func (m *machine) object(root, address uint64) *check.Object {
-	if o := m.findRoot(root); o != nil {
-		return m.group.Across(o, root, address)
-	}
-	return m.group.Find(address)
-}
-
 // address returns the address that a lane accesses. The registers x, y and z of a load, store
 // or atomic hold the root pointer, the base and the index.
-
 func (m *machine) address(in *instruction, lane int) uint64 {
 	a := in.access
 	return m.file[in.y.at] + a.Displacement + (m.get(in.z, lane)^a.Sign-a.Sign)*a.Scale
@@ -176,51 +126,6 @@ func (m *machine) vectorOf(in *instruction) *check.Vector {
 	return v
 }
 
-// sameObject returns how many of the leading lanes have their root pointer in o, and may still
-// use it. The result is at least 1.
-func (m *machine) sameObject(o *check.Object, root register, lanes []int) int {
-	if o == nil {
-		return 1
-	}
-	if root.varying() {
-		for i, lane := range lanes {
-			if !o.Holds(m.file[root.at+lane], 0) {
-				lanes = lanes[:i]
-				break
-			}
-		}
-	}
-	if o.MayOutliveCall() {
-		if i := slices.IndexFunc(lanes, o.HasReturned); i >= 0 {
-			lanes = lanes[:i]
-		}
-	}
-	return max(len(lanes), 1)
-}
-
-func (m *machine) load(in *instruction) {
-	m.define(in.d, m.Lockstep)
-	defined := m.addressDefined(in)
-	switch {
-	case !defined:
-	case in.d.varying():
-		if r := m.activeRow(in); r != nil && m.group.LoadRow(r, m.wholeRow(in.d), func(o *check.Object, lanes []uint64, bits uint64, origin *memory.Origin) {
-			m.setShadows(in.d, lanes, m.loadedFrom(o, shadow{bits, origin}))
-		}) {
-			return
-		}
-	case m.loadUniform(in):
-		return
-	default:
-		defined = false
-	}
-	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Gather(v, m.wholeRow(in.d)) }, func(lane int) {
-		if !defined || !m.accessWord(in, lane) {
-			m.loadLane(in, lane)
-		}
-	})
-}
-
 // activeRow returns an instruction's access by the active lanes. It returns nil if they are too few
 // for that to pay, or do not all have their roots in one object.
 func (m *machine) activeRow(in *instruction) *check.Row {
@@ -248,29 +153,6 @@ func (m *machine) checkedLanes() *pattern.Lanes {
 		m.checked = m.group.Patterns.Lanes(m.active)
 	}
 	return m.checked
-}
-
-// loadUniform tries the fast paths for a word that all active lanes read. With shadow cells it
-// loads for the first and the last lane only: if the fast happens-before test orders earlier
-// writes before both, it does so for every lane. If the slow test was needed, each lane is checked.
-func (m *machine) loadUniform(in *instruction) (done bool) {
-	if o := m.rootObject(in, m.file[in.x.at]); o != nil && !o.MayOutliveCall() {
-		m.file[in.d.at], done = m.group.LoadShared(&in.word, m.checkedLanes(), o, m.address(in, m.firstLane()))
-	}
-	if done {
-		return true
-	}
-	slowSteps := m.group.SlowSteps
-	if done := m.accessWord(in, m.firstLane()); !done || m.count == 1 {
-		return done
-	}
-	m.accessWord(in, m.lastLane())
-	if m.group.SlowSteps != slowSteps {
-		for _, lane := range m.activeLanes()[1 : m.count-1] {
-			m.accessWord(in, lane)
-		}
-	}
-	return true
 }
 
 // accessWord tries the checker's fast path for a load or a store by one lane whose operands are
@@ -302,112 +184,6 @@ func (m *machine) scratch(n uint64) ([]byte, []*memory.Origin) {
 	return m.bytes[:n], m.origins[:n]
 }
 
-func (m *machine) loadLane(in *instruction, lane int) {
-	var word [8]byte
-	var s shadow
-	_, origins := m.scratch(in.access.Size)
-	var a check.Access
-	if m.access(&a, in, lane) && m.group.Read(a, word[:len(origins)], origins) {
-		for i, origin := range origins {
-			if origin != nil {
-				s = shadow{s.bits | 0xFF<<(8*i), origin}
-			}
-		}
-	}
-	m.file[in.d.slot(lane)] = binary.LittleEndian.Uint64(word[:])
-	m.setShadow(in.d, lane, m.loadedFrom(a.Object, s))
-}
-
-// loadedFrom returns the shadow of a value, given that of its bytes in an object.
-func (m *machine) loadedFrom(o *check.Object, s shadow) shadow {
-	if s.bits != 0 && o.Space == check.Global {
-		s.origin = m.variant(s.origin, false)
-	}
-	return s
-}
-
-func (m *machine) touch(in *instruction) {
-	var a check.Access
-	for _, lane := range m.activeLanes() {
-		if m.get(in.args[3], lane) == 0 {
-			continue
-		}
-		m.access(&a, in, lane)
-		if _, done := m.group.Load(&in.word, lane, a.Object, a.Address); !done {
-			data, origins := m.scratch(in.access.Size)
-			m.group.Read(a, data, origins)
-		}
-	}
-}
-
-func (m *machine) store(in *instruction) {
-	value := in.args[3]
-	defined, undefinedValue := m.addressDefined(in), m.undefined(value)
-	if defined && m.storeRow(in, undefinedValue) {
-		return
-	}
-	defined = defined && !undefinedValue
-	m.eachAccess(in, m.activeLanes(), defined, func(v *check.Vector) { m.group.Scatter(v, m.wholeRow(value)) }, func(lane int) {
-		if !defined || !m.accessWord(in, lane) {
-			m.storeLane(in, lane)
-		}
-	})
-}
-
-// storeRow tries the fastest path for a store whose address is defined.
-func (m *machine) storeRow(in *instruction, undefinedValue bool) bool {
-	r, value := m.activeRow(in), in.args[3]
-	if r == nil || undefinedValue && in.access.MustBeDefined && r.Object.Space == check.Global || !m.group.StoreRow(r, m.wholeRow(value)) {
-		return false
-	}
-	if !undefinedValue {
-		return true
-	}
-	lanes, patterns := m.undefinedLanes(value), &m.group.Patterns
-	if st := &m.stains[value.number]; st.mixed {
-		for lane := range lanes.all {
-			m.group.Uninitialize(r, patterns.Lane(lane), uninitializedBytes(st.byLane[lane]), st.byLane[lane].origin)
-		}
-	} else {
-		m.group.Uninitialize(r, patterns.Lanes(lanes), uninitializedBytes(st.common), st.common.origin)
-	}
-	m.dropSet(lanes)
-	return true
-}
-
-// uninitializedBytes returns a mask of the bytes that are uninitialised once a value is stored. A
-// byte that is only partly undefined counts as initialised, as after setting one bit-field, unless
-// the undefined bits come from arithmetic.
-func uninitializedBytes(s shadow) uint64 {
-	if s.origin.Computed {
-		return check.NonZeroBytes(s.bits)
-	}
-	return ^check.NonZeroBytes(^s.bits)
-}
-
-func (m *machine) storeLane(in *instruction, lane int) {
-	var a check.Access
-	if !m.access(&a, in, lane) {
-		return
-	}
-	var word [8]byte
-	binary.LittleEndian.PutUint64(word[:], m.get(in.args[3], lane))
-	s, size := m.shadow(in.args[3], lane), in.access.Size
-	if s.bits == 0 || in.access.MustBeDefined && a.Object.Space == check.Global && m.reportUndefinedStore(in.args[3:], uint8(8*size), lane, in.site) {
-		m.group.Write(a, word[:size], nil)
-		return
-	}
-	_, origins := m.scratch(size)
-	mask := uninitializedBytes(s)
-	for i := range origins {
-		origins[i] = nil
-		if byte(mask>>(8*i)) != 0 {
-			origins[i] = s.origin
-		}
-	}
-	m.group.Write(a, word[:size], origins)
-}
-
 func (m *machine) copy(in *instruction) {
 	align, _ := in.value.Detail.(ir.Alignments)
 	for _, lane := range m.activeLanes() {
@@ -432,16 +208,6 @@ func (m *machine) copy(in *instruction) {
 			n := uint64(len(data))
 			dst.Address, src.Address, size, dst.Align, src.Align = dst.Address+n, src.Address+n, size-n, 0, 0
 		}
-	}
-}
-
-func (m *machine) forget(in *instruction) {
-	o := m.group.Find(m.get(in.x, m.firstLane()))
-	m.r.steps += o.Size / 64 * uint64(m.count)
-	for lo := m.firstLane(); lo < m.lanes; {
-		hi := m.active.firstOut(lo)
-		m.group.Forget(lo, hi, o)
-		lo = m.active.firstIn(hi)
 	}
 }
 

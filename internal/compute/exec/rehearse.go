@@ -127,7 +127,7 @@ func (b Batch) Active() []int { return b.m.activeLanes() }
 
 // AtGate reports whether a lane waits for others at a barrier or a collective.
 func (b Batch) AtGate(lane int) bool {
-	return slices.ContainsFunc(slices.Concat(b.m.parked, b.m.ready), func(w waiting) bool { return w.block.gate != ir.Active && w.lanes.has(lane) })
+	return slices.ContainsFunc(slices.Concat(b.m.parked, b.m.ready), func(w waiting) bool { return w.block.gate != ir.Active && w.lanes.Has(lane) })
 }
 
 // Group returns the state of the work-groups' memory.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/urmock/urmock/internal/compute/ir"
+	"github.com/urmock/urmock/internal/compute/pattern"
 )
 
 // These constants say how long lanes may spin in a polling loop before others get a turn.
@@ -23,7 +24,7 @@ const decidesBranch = "decides a branch"
 // waiting is a set of lanes that wait at the start of a block.
 type waiting struct {
 	block *block
-	lanes laneSet
+	lanes pattern.Bitset
 }
 
 // schedule holds the inactive lanes. Each list is sorted with the earliest block last, and has
@@ -43,13 +44,13 @@ type schedule struct {
 	changed           bool // an atomic has changed memory in this turn
 }
 
-func (m *machine) enqueue(list *[]waiting, b *block, lanes laneSet) {
+func (m *machine) enqueue(list *[]waiting, b *block, lanes pattern.Bitset) {
 	i := len(*list)
 	for i > 0 && (*list)[i-1].block.index < b.index {
 		i--
 	}
 	if i > 0 && (*list)[i-1].block == b {
-		(*list)[i-1].lanes.add(lanes)
+		(*list)[i-1].lanes.Add(lanes)
 		m.dropSet(lanes)
 		return
 	}
@@ -105,10 +106,10 @@ func (m *machine) tryOne() bool {
 	}
 	last := len(m.polling) - 1
 	w, alone := m.polling[last], m.newSet()
-	lane := w.lanes.firstIn(0)
-	alone.addSpan(span{lane, lane + 1})
-	w.lanes.remove(alone)
-	if w.lanes.empty() {
+	lane := w.lanes.FirstIn(0)
+	alone.Set(lane)
+	w.lanes.Remove(alone)
+	if w.lanes.Empty() {
 		m.dropSet(w.lanes)
 		m.polling = m.polling[:last]
 	}
@@ -143,20 +144,20 @@ func (m *machine) awaitStragglers(b *block) bool {
 	}
 	held := m.newSet()
 	for _, w := range m.polling {
-		for lane := w.lanes.firstIn(0); w.block.index < b.index && lane < m.lanes; {
+		for lane := w.lanes.FirstIn(0); w.block.index < b.index && lane < m.lanes; {
 			members := m.scopeLanes(ir.SubGroup, lane)
-			held.addSpan(members)
-			lane = w.lanes.firstIn(members.hi)
+			held.SetRange(members.lo, members.hi)
+			lane = w.lanes.FirstIn(members.hi)
 		}
 	}
-	held.intersect(m.active)
-	if held.empty() {
+	held.Intersect(m.active)
+	if held.Empty() {
 		m.dropSet(held)
 		return true
 	}
-	m.active.remove(held)
+	m.active.Remove(held)
 	m.enqueue(&m.polling, b, held)
-	if m.active.empty() {
+	if m.active.Empty() {
 		m.dropSet(m.active)
 		return false
 	}
@@ -211,16 +212,16 @@ func (m *machine) branch(b *block) *block {
 }
 
 // split is [machine.branch] once it is known for which active lanes the condition is true.
-func (m *machine) split(b *block, taken laneSet) *block {
-	if all := slices.Equal(taken, m.active); all || taken.empty() {
+func (m *machine) split(b *block, taken pattern.Bitset) *block {
+	if all := slices.Equal(taken, m.active); all || taken.Empty() {
 		m.dropSet(taken)
 		if all {
 			return m.leave(b, 0)
 		}
 		return m.leave(b, 1)
 	}
-	m.active.remove(taken)
-	sets, early := [2]laneSet{taken, m.active}, 0
+	m.active.Remove(taken)
+	sets, early := [2]pattern.Bitset{taken, m.active}, 0
 	m.countSplit(b, sets)
 	if b.edges[1].to.index < b.edges[0].to.index {
 		early = 1
@@ -283,30 +284,30 @@ func (m *machine) scopeLanes(scope ir.Scope, lane int) span {
 // arrive handles lanes that reach a block with a gate. It parks those whose work-group or
 // sub-group has not fully arrived, and reports whether any are left to run.
 func (m *machine) arrive(w *waiting) bool {
-	if w.block.gate == ir.Active || len(m.parked) == 0 && w.lanes.firstOut(0) >= m.lanes {
+	if w.block.gate == ir.Active || len(m.parked) == 0 && w.lanes.FirstOut(0) >= m.lanes {
 		return true
 	}
 	arrived := w.lanes
 	if i := slices.IndexFunc(m.parked, func(p waiting) bool { return p.block == w.block }); i >= 0 {
-		arrived.add(m.parked[i].lanes)
+		arrived.Add(m.parked[i].lanes)
 		m.dropSet(m.parked[i].lanes)
 		m.parked = slices.Delete(m.parked, i, i+1)
 	}
 	w.lanes = m.newSet()
-	for lane := arrived.firstIn(0); lane < m.lanes; {
+	for lane := arrived.FirstIn(0); lane < m.lanes; {
 		members := m.scopeLanes(w.block.gate, lane)
-		if arrived.firstOut(members.lo) >= members.hi {
-			w.lanes.addSpan(members)
+		if arrived.FirstOut(members.lo) >= members.hi {
+			w.lanes.SetRange(members.lo, members.hi)
 		}
-		lane = arrived.firstIn(members.hi)
+		lane = arrived.FirstIn(members.hi)
 	}
-	arrived.remove(w.lanes)
-	if arrived.empty() {
+	arrived.Remove(w.lanes)
+	if arrived.Empty() {
 		m.dropSet(arrived)
 	} else {
 		m.enqueue(&m.parked, w.block, arrived)
 	}
-	if w.lanes.empty() {
+	if w.lanes.Empty() {
 		m.dropSet(w.lanes)
 		return false
 	}
@@ -327,7 +328,7 @@ func (m *machine) breakGate() waiting {
 	if joint, ok := w.block.code[0].value.Detail.(ir.Joint); ok {
 		what = jointName(joint)
 	}
-	lane := w.lanes.firstIn(0)
-	m.group.Divergence(what, lane, w.block.code[0].site, w.lanes.firstOut(m.scopeLanes(w.block.gate, lane).lo))
+	lane := w.lanes.FirstIn(0)
+	m.group.Divergence(what, lane, w.block.code[0].site, w.lanes.FirstOut(m.scopeLanes(w.block.gate, lane).lo))
 	return w
 }

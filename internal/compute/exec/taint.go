@@ -5,6 +5,7 @@ import (
 
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/check"
+	"github.com/urmock/urmock/internal/compute/pattern"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -32,8 +33,8 @@ type shadow struct {
 // can then be handled as a set.
 type stain struct {
 	dirty, mixed bool
-	lanes        laneSet // those with undefined bits, which is all of them for a uniform register
-	common       shadow  // that of each of those lanes, unless they are mixed
+	lanes        pattern.Bitset // those with undefined bits, which is all of them for a uniform register
+	common       shadow         // that of each of those lanes, unless they are mixed
 	byLane       []shadow
 }
 
@@ -70,7 +71,7 @@ func (t *taint) shadow(r register, lane int) shadow {
 
 func (s *stain) at(lane int) shadow {
 	switch {
-	case !s.lanes.has(lane):
+	case !s.lanes.Has(lane):
 		return shadow{}
 	case s.mixed:
 		return s.byLane[lane]
@@ -113,7 +114,7 @@ func (m *machine) stainFor(r register, s shadow) *stain {
 	switch {
 	case !r.varying():
 		st.common = s
-		st.lanes.addSpan(span{0, m.Lanes})
+		st.lanes.SetRange(0, m.Lanes)
 	case !st.mixed && s != st.common:
 		st.mixed, st.byLane = true, st.byLane[:0]
 		for range m.Lanes {
@@ -127,27 +128,27 @@ func (m *machine) setShadow(r register, lane int, s shadow) {
 	switch {
 	case s.bits != 0:
 		st := m.stainFor(r, s)
-		st.lanes[lane/64] |= 1 << (lane % 64)
+		st.lanes.Set(lane)
 		if st.mixed {
 			st.byLane[lane] = s
 		}
 	case !m.isDirty(r):
 	case r.varying():
-		m.stains[r.number].lanes[lane/64] &^= 1 << (lane % 64)
+		m.stains[r.number].lanes.Unset(lane)
 	default:
 		m.clean(r)
 	}
 }
 
 // setShadows is setShadow for a set of lanes that are defined so far.
-func (m *machine) setShadows(r register, lanes laneSet, s shadow) {
+func (m *machine) setShadows(r register, lanes pattern.Bitset, s shadow) {
 	if s.bits == 0 {
 		return
 	}
 	st := m.stainFor(r, s)
-	st.lanes.add(lanes)
+	st.lanes.Add(lanes)
 	if st.mixed {
-		for lane := range lanes.all {
+		for lane := range lanes.All {
 			st.byLane[lane] = s
 		}
 	}
@@ -172,26 +173,26 @@ func (m *machine) define(r register, whole bool) {
 
 func (m *machine) defineDirty(r register, whole bool) {
 	lanes := m.stains[r.number].lanes
-	lanes.remove(m.active)
-	if whole && !m.partial || !r.varying() || lanes.empty() {
+	lanes.Remove(m.active)
+	if whole && !m.partial || !r.varying() || lanes.Empty() {
 		m.clean(r)
 	}
 }
 
 // undefined reports whether any active lane has undefined bits in a register.
 func (m *machine) undefined(r register) bool {
-	return m.isDirty(r) && m.stains[r.number].lanes.meets(m.active)
+	return m.isDirty(r) && m.stains[r.number].lanes.Meets(m.active)
 }
 
 // undefinedLanes returns the active lanes that have undefined bits in any of some registers.
-func (m *machine) undefinedLanes(registers ...register) laneSet {
+func (m *machine) undefinedLanes(registers ...register) pattern.Bitset {
 	lanes := m.newSet()
 	for _, r := range registers {
 		if m.isDirty(r) {
-			lanes.add(m.stains[r.number].lanes)
+			lanes.Add(m.stains[r.number].lanes)
 		}
 	}
-	lanes.intersect(m.active)
+	lanes.Intersect(m.active)
 	return lanes
 }
 
@@ -202,7 +203,7 @@ func (m *machine) moveTaint(dst, src register) {
 	}
 	lanes, from := m.undefinedLanes(src), &m.stains[src.number]
 	if from.mixed {
-		for lane := range lanes.all {
+		for lane := range lanes.All {
 			m.setShadow(dst, lane, from.byLane[lane])
 		}
 	} else {
@@ -229,15 +230,15 @@ func (m *machine) propagate(in *instruction) {
 	}
 	lanes := m.undefinedLanes(in.args...)
 	if m.propagatesBySets(in) {
-		for !lanes.empty() {
-			lane := lanes.firstIn(0)
+		for !lanes.Empty() {
+			lane := lanes.FirstIn(0)
 			alike := m.lanesLike(lane, in)
 			m.setShadows(in.d, alike, m.resultShadow(in, lane))
-			lanes.remove(alike)
+			lanes.Remove(alike)
 			m.dropSet(alike)
 		}
 	} else {
-		for lane := range lanes.all {
+		for lane := range lanes.All {
 			m.setShadow(in.d, lane, m.resultShadow(in, lane))
 		}
 	}
@@ -266,14 +267,14 @@ func (m *machine) propagatesBySets(in *instruction) bool {
 
 // lanesLike returns the active lanes in which the same operands of a calculation are undefined
 // as in one lane, and in which a select makes the same choice.
-func (m *machine) lanesLike(lane int, in *instruction) laneSet {
+func (m *machine) lanesLike(lane int, in *instruction) pattern.Bitset {
 	alike := m.newSet()
 	copy(alike, m.active)
-	agree := func(set laneSet) {
-		if set.has(lane) {
-			alike.intersect(set)
+	agree := func(set pattern.Bitset) {
+		if set.Has(lane) {
+			alike.Intersect(set)
 		} else {
-			alike.remove(set)
+			alike.Remove(set)
 		}
 	}
 	for _, r := range in.args {

@@ -30,8 +30,8 @@ func (v *Value) Observes() bool {
 		s := base(v.Args[0]).Storage()
 		return s != nil && s.Mirror
 	}
-	_, isProbe := v.Detail.(Pause)
-	return isProbe
+	_, pauses := v.Detail.(Pause)
+	return pauses
 }
 
 // usedByKernel returns which values, by ID, would be used if there were no observers.

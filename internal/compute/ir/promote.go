@@ -90,7 +90,7 @@ func (p *promoter) choose() bool {
 			}
 			c := p.variables[variable]
 			if c == nil {
-				c = &candidate{covered: map[uint64]bool{}, origin: originOf(variable.Storage()), storage: variable.Storage()}
+				c = &candidate{covered: map[uint64]bool{}, origin: &memory.Origin{Owner: variable.Storage().Owner}, storage: variable.Storage()}
 				p.variables[variable], order = c, append(order, c)
 			}
 			c.note(v, i, offset, variable.Storage())

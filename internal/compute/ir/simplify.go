@@ -5,7 +5,6 @@ import (
 
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/spirv"
-	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // maxRounds limits how often a pass is repeated while it finds work. Stopping early only makes
@@ -245,6 +244,3 @@ func (f *Func) used(counts func(*Value) bool) (used []bool) {
 	}
 	return used
 }
-
-// originOf returns the origin of a variable's uninitialised bytes.
-func originOf(s *Storage) *memory.Origin { return &memory.Origin{Owner: s.Owner} }

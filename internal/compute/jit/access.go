@@ -66,8 +66,7 @@ func (c *Code) AddAccess(access *Access, step int) Routine {
 	}
 	a.jump(c.segmentAt(step + 1))
 	a.bind(&a.refuse)
-	a.withWord(uint32(step), 0xB8) // mov eax, step
-	a.bytes(0xC3)                  // ret
+	a.returnStep(step)
 	return start
 }
 

@@ -44,6 +44,11 @@ type assembler struct{ text []byte }
 
 func (a *assembler) bytes(code ...byte) { a.text = append(a.text, code...) }
 
+// withWord appends an instruction that ends in 32 bits of data.
+func (a *assembler) withWord(immediate uint32, code ...byte) {
+	a.text = binary.LittleEndian.AppendUint32(append(a.text, code...), immediate)
+}
+
 // align pads the code to the end of a cache line.
 func (a *assembler) align() {
 	for len(a.text)%vectorBytes != 0 {

@@ -1,10 +1,6 @@
 package jit
 
-import (
-	"encoding/binary"
-
-	"github.com/urmock/urmock/internal/compute/alu"
-)
+import "github.com/urmock/urmock/internal/compute/alu"
 
 // Exit says how a segment ends.
 type Exit struct {
@@ -80,16 +76,17 @@ func (c *Code) AddSegment(b *Builder, step int, exit Exit) Routine {
 	if b.decision != nil {
 		a.bind(&otherwise)
 		goOn(exit.Steps[1])
-		a.bytes(0xC3)
+		a.bytes(0xC3) // ret
 	}
 	a.bind(&r.refuseAll)
-	a.withWord(uint32(step), 0xB8)
-	a.bytes(0xC3)
+	a.returnStep(step)
 	return start
 }
 
-func (a *assembler) withWord(immediate uint32, code ...byte) {
-	a.text = binary.LittleEndian.AppendUint32(append(a.text, code...), immediate)
+// returnStep ends a segment that has done nothing, so that the thread takes its step itself.
+func (a *assembler) returnStep(step int) {
+	a.withWord(uint32(step), 0xB8) // mov eax, step
+	a.bytes(0xC3)                  // ret
 }
 
 // RunThread executes segments, starting with r, and returns the first step that they did not do.

@@ -1,6 +1,9 @@
 package jit
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The mask registers below firstMask are reserved. k1 holds the active lanes of the chunk, and
 // k2 the upper eight of them.
@@ -68,7 +71,7 @@ func (r *allocator) assign(n id) uint8 {
 		switch held := b.holds[register]; {
 		case held == 0:
 			chosen, furthest = register, math.MaxInt32
-		case r.locations[held].pinned || held == r.busy[0] || held == r.busy[1] || held == r.busy[2] || held == r.busy[3]:
+		case r.locations[held].pinned || slices.Contains(r.busy[:], held):
 		case r.locations[held].uses[0] > furthest:
 			chosen, furthest = register, r.locations[held].uses[0]
 		}

@@ -14,7 +14,7 @@ type contest struct {
 	own, other *Pattern
 	distance   int64
 	teams      Stride
-	lanes      []uint64
+	lanes      Bitset
 }
 
 // Collide reports whether a byte is touched by one lane of a and by a different lane of b. Both
@@ -45,10 +45,10 @@ func (f *Finder) CollideAcross(a, b *Access, teams Stride) bool {
 // contend is [Finder.CollideAcross] without short cuts.
 func (f *Finder) contend(a, b *Access, teams Stride) bool {
 	distance := b.Base - a.Base
-	if !a.Lanes.meets(f.contest(a.Pattern, b.Pattern, distance, teams)) || !b.Lanes.meets(f.contest(b.Pattern, a.Pattern, -distance, teams)) {
+	if !a.Lanes.words.Meets(f.contest(a.Pattern, b.Pattern, distance, teams)) || !b.Lanes.words.Meets(f.contest(b.Pattern, a.Pattern, -distance, teams)) {
 		return false
 	}
-	return b.isWhole() || a.Lanes.meets(f.contested(nil, a.Pattern, b.Pattern, distance, teams, b.Lanes))
+	return b.isWhole() || a.Lanes.words.Meets(f.contested(nil, a.Pattern, b.Pattern, distance, teams, b.Lanes))
 }
 
 // TakeEffort returns how many lanes [Finder.Collide] has had to look at one by one since the last call.
@@ -78,7 +78,7 @@ func collideAtEnds(a, b *Access) bool {
 }
 
 // contest is [Finder.contested] for all known lanes. The result is valid until the next call.
-func (f *Finder) contest(own, other *Pattern, distance int64, teams Stride) []uint64 {
+func (f *Finder) contest(own, other *Pattern, distance int64, teams Stride) Bitset {
 	if f.contests == nil {
 		f.contests = new([contestSlots]contest)
 	}
@@ -89,11 +89,11 @@ func (f *Finder) contest(own, other *Pattern, distance int64, teams Stride) []ui
 	return c.lanes
 }
 
-// contested appends a bitmap of the lanes of own whose words overlap that of another team among
+// contested fills an empty set with the lanes of own whose words overlap that of another team among
 // rivals, whose base is some distance further on.
-func (f *Finder) contested(bitmap []uint64, own, other *Pattern, distance int64, teams Stride, rivals *Lanes) []uint64 {
+func (f *Finder) contested(lanes Bitset, own, other *Pattern, distance int64, teams Stride, rivals *Lanes) Bitset {
 	f.effort += own.known.Count
-	bitmap = append(bitmap, make([]uint64, own.known.Last/64+1)...)
+	lanes = append(lanes, make(Bitset, own.known.Last/64+1)...)
 	theirs := other.sorted()
 	for _, lane := range own.sorted() {
 		start := own.offsets[lane] - distance
@@ -105,10 +105,10 @@ func (f *Finder) contested(bitmap []uint64, own, other *Pattern, distance int64,
 				break
 			}
 			if teams.Team(int(rival)) != teams.Team(int(lane)) && rivals.has(int(rival)) {
-				bitmap[lane/64] |= 1 << (lane % 64)
+				lanes.Set(int(lane))
 				break
 			}
 		}
 	}
-	return bitmap
+	return lanes
 }

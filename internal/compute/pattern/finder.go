@@ -78,8 +78,8 @@ type Finder struct {
 
 var seed = maphash.MakeSeed()
 
-// Lanes returns the set with a bit in words for each lane. At least one must be set.
-func (f *Finder) Lanes(words []uint64) *Lanes {
+// Lanes returns the lasting form of a set, which must not be empty.
+func (f *Finder) Lanes(words Bitset) *Lanes {
 	if f.knownLanes == nil {
 		f.knownLanes = new([1 << lanesHashBits][2]*Lanes)
 	}
@@ -103,8 +103,8 @@ func (f *Finder) Lane(lane int) *Lanes {
 		f.single = append(f.single, make([]*Lanes, lane+1-len(f.single))...)
 	}
 	if f.single[lane] == nil {
-		words := make([]uint64, lane/64+1)
-		words[lane/64] = 1 << (lane % 64)
+		words := NewBitset(lane + 1)
+		words.Set(lane)
 		f.single[lane] = newLanes(words)
 	}
 	return f.single[lane]
@@ -239,7 +239,7 @@ func (f *Finder) generalize(temporary *Pattern, a *Addresses, last *Pattern) *Pa
 		return p
 	}
 	shift := p.relative[shared.First] - last.relative[shared.First]
-	for lane := range last.known.All() {
+	for lane := range last.known.All {
 		p.relative[lane] = last.relative[lane] + shift
 	}
 	p.known = lanes.combine(last.known, func(x, y uint64) uint64 { return x | y })

@@ -1,7 +1,6 @@
 package pattern
 
 import (
-	"iter"
 	"math/bits"
 	"slices"
 )
@@ -10,11 +9,11 @@ import (
 type Lanes struct {
 	Count, First, Last int
 
-	words  []uint64 // with room for one more, which the assembly may read
+	words  Bitset // with room for one more, which the assembly may read
 	inline [5]uint64
 }
 
-func newLanes(words []uint64) *Lanes {
+func newLanes(words Bitset) *Lanes {
 	l := &Lanes{First: -1}
 	l.words = append(slices.Grow(l.inline[:0], len(words)+1), words...)
 	for i, word := range words {
@@ -31,33 +30,23 @@ func newLanes(words []uint64) *Lanes {
 
 // firstLanes returns the lanes from 0 up to n.
 func firstLanes(n int) *Lanes {
-	words := slices.Repeat([]uint64{1<<64 - 1}, (n+63)/64)
-	words[len(words)-1] >>= uint(-n) % 64
+	words := NewBitset(n)
+	words.SetRange(0, n)
 	return newLanes(words)
 }
 
 // All yields the lanes in ascending order.
-func (l *Lanes) All() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i, word := range l.words {
-			for ; word != 0; word &= word - 1 {
-				if !yield(i*64 + bits.TrailingZeros64(word)) {
-					return
-				}
-			}
-		}
-	}
-}
+func (l *Lanes) All(yield func(int) bool) { l.words.All(yield) }
 
-// Words returns the set as a bitmap, which the caller must not change.
-func (l *Lanes) Words() []uint64 { return l.words }
+// Bitset returns the lanes as a set that the caller must not change.
+func (l *Lanes) Bitset() Bitset { return l.words }
 
 // Equal reports whether two sets have the same lanes.
 func (l *Lanes) Equal(other *Lanes) bool {
 	return l == other || l.Count == other.Count && l.Within(other)
 }
 
-func (l *Lanes) has(lane int) bool { return lane <= l.Last && l.words[lane/64]>>(lane%64)&1 != 0 }
+func (l *Lanes) has(lane int) bool { return lane <= l.Last && l.words.Has(lane) }
 
 // isSolid reports whether the set has no gaps.
 func (l *Lanes) isSolid() bool { return l.Last-l.First+1 == l.Count }
@@ -77,16 +66,6 @@ func (l *Lanes) withinWords(other *Lanes) bool {
 		}
 	}
 	return true
-}
-
-// meets reports whether the set has a lane whose bit is set in words.
-func (l *Lanes) meets(words []uint64) bool {
-	for i := range min(len(words), len(l.words)) {
-		if l.words[i]&words[i] != 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // meetsShifted reports whether the set has a lane that is some number higher than one of another.

@@ -86,7 +86,7 @@ func (p *Pattern) describe() {
 		addStride(p.offsets, p.relative, p.stride)
 	}
 	p.reach, p.extent = p.spanOf(p.relative, p.known), p.spanOf(p.offsets, p.known)
-	for lane := range p.known.All() {
+	for lane := range p.known.All {
 		p.alignment |= uint64(p.relative[lane])
 	}
 	p.step, _, p.linear = stepsOf(p.offsets, p.known, Stride{})
@@ -98,7 +98,7 @@ func (p *Pattern) describe() {
 
 func (p *Pattern) spanOf(offsets []int64, lanes *Lanes) Span {
 	s := Span{math.MaxInt64, math.MinInt64}
-	for lane := range lanes.All() {
+	for lane := range lanes.All {
 		s = s.Hull(Span{offsets[lane], offsets[lane] + p.size})
 	}
 	return s
@@ -108,7 +108,7 @@ func (p *Pattern) spanOf(offsets []int64, lanes *Lanes) Span {
 // from one team to the next, and how far.
 func stepsOf(offsets []int64, lanes *Lanes, teams Stride) (step, teamStep int64, even bool) {
 	previous := lanes.First
-	for lane := range lanes.All() {
+	for lane := range lanes.All {
 		if lane != previous && teams.Team(lane) == teams.Team(previous) {
 			step = (offsets[lane] - offsets[previous]) / int64(lane-previous)
 			break
@@ -120,7 +120,7 @@ func stepsOf(offsets []int64, lanes *Lanes, teams Stride) (step, teamStep int64,
 	}
 	teamsOn := func(lane int) int64 { return int64(teams.Team(lane) - teams.Team(lanes.First)) }
 	teamStep = rest(lanes.Last) / max(1, teamsOn(lanes.Last))
-	for lane := range lanes.All() {
+	for lane := range lanes.All {
 		if rest(lane) != teamsOn(lane)*teamStep {
 			return 0, 0, false
 		}
@@ -151,7 +151,7 @@ func (p *Pattern) sorted() []int32 {
 		return p.ascending
 	}
 	lanes := make([]int32, 0, p.known.Count)
-	for lane := range p.known.All() {
+	for lane := range p.known.All {
 		lanes = append(lanes, int32(lane))
 	}
 	slices.SortFunc(lanes, func(a, b int32) int { return cmp.Compare(p.offsets[a], p.offsets[b]) })

@@ -53,7 +53,7 @@ func (in *instruction) access(t *rapid.T, f *pattern.Finder) *pattern.Access {
 	active := f.Lanes(words)
 	p, origin := f.Find(&in.Addresses, active, in.size, pattern.Stride{}, &in.memo)
 	a := &pattern.Access{Pattern: p, Lanes: active, Base: int64(origin)}
-	for lane := range active.All() {
+	for lane := range active.All {
 		require.EqualValues(t, in.At(lane), a.Offset(lane))
 	}
 	return a
@@ -62,7 +62,7 @@ func (in *instruction) access(t *rapid.T, f *pattern.Finder) *pattern.Access {
 // bytesOf returns the lanes that touch each byte.
 func bytesOf(a *pattern.Access) map[int64][]int {
 	touched := map[int64][]int{}
-	for lane := range a.Lanes.All() {
+	for lane := range a.Lanes.All {
 		for i := range a.Size() {
 			touched[a.Offset(lane)+i] = append(touched[a.Offset(lane)+i], lane)
 		}
@@ -90,14 +90,14 @@ func TestWordsAreMovedForTheActiveLanesOnly(t *testing.T) {
 				window[i] = byte(i*7 + i>>8)
 			}
 			row, want := slices.Repeat([]uint64{99}, lanes), slices.Repeat([]uint64{99}, lanes)
-			for lane := range a.Lanes.All() {
+			for lane := range a.Lanes.All {
 				want[lane] = pattern.Word(data, in.At(lane), in.size)
 			}
 			a.Load(row, data, 0)
 			require.Equal(t, want, row)
 
 			stored := slices.Clone(window)
-			for lane := range a.Lanes.All() {
+			for lane := range a.Lanes.All {
 				row[lane] = uint64(lane+1) * 0x0102030405060709
 				pattern.PutWord(stored, in.At(lane)-uint64(max(0, extent.Start-64)), in.size, row[lane])
 			}

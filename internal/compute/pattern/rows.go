@@ -35,7 +35,7 @@ func PutWord(data []byte, at, size, value uint64) {
 // plainMatch reports whether the addresses of some lanes have the given distances from one origin.
 func plainMatch(a *Addresses, distances []int64, lanes *Lanes) bool {
 	origin := a.At(lanes.First) - uint64(distances[lanes.First])
-	for lane := range lanes.All() {
+	for lane := range lanes.All {
 		if a.At(lane)-uint64(distances[lane]) != origin {
 			return false
 		}
@@ -48,7 +48,7 @@ func plainMatch(a *Addresses, distances []int64, lanes *Lanes) bool {
 func plainSpread(distances []int64, a *Addresses, lanes *Lanes) (low, high int64, union uint64) {
 	origin := a.At(lanes.First)
 	clear(distances[lanes.First:lanes.Last])
-	for lane := range lanes.All() {
+	for lane := range lanes.All {
 		d := int64(a.At(lane) - origin)
 		distances[lane], low, high, union = d, min(low, d), max(high, d), union|uint64(d)
 	}
@@ -64,14 +64,14 @@ func plainAddStride(offsets, distances []int64, s Stride) {
 
 func (a *Access) plainLoad(row []uint64, data []byte) {
 	offsets, base, size := a.offsets, a.Base, uint64(a.size)
-	for lane := range a.Lanes.All() {
+	for lane := range a.Lanes.All {
 		row[lane] = Word(data, uint64(base+offsets[lane]), size)
 	}
 }
 
 func (a *Access) plainStore(data []byte, row []uint64) {
 	offsets, base, size := a.offsets, a.Base, uint64(a.size)
-	for lane := range a.Lanes.All() {
+	for lane := range a.Lanes.All {
 		PutWord(data, uint64(base+offsets[lane]), size, row[lane])
 	}
 }

@@ -115,7 +115,7 @@ func (s *Set) settle(st *strip) {
 			b.fill(Span{st.Base + run.Start, st.Base + run.End + st.slide})
 		}
 	} else {
-		for lane := range st.Lanes.All() {
+		for lane := range st.Lanes.All {
 			b.fill(Span{st.Offset(lane), st.Offset(lane) + st.size + st.slide})
 		}
 	}

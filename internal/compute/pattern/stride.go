@@ -30,10 +30,10 @@ func (s Stride) member(lane int) int { return lane - int(s.Team(lane))*int(s.lan
 
 // inEveryTeam returns those of the first n lanes that have the place in their team of one in a set.
 func (s Stride) inEveryTeam(lanes *Lanes, n int) *Lanes {
-	words := make([]uint64, (n+63)/64)
-	for lane := range lanes.All() {
+	words := NewBitset(n)
+	for lane := range lanes.All {
 		for other := s.member(lane); other < n; other += int(s.lanes) {
-			words[other/64] |= 1 << (other % 64)
+			words.Set(other)
 		}
 	}
 	return newLanes(words)
