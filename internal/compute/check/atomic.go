@@ -108,7 +108,7 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	orders := g.checker.traits.Acquires && a.Object.Space != Private
 	var word syncWord
 	if orders {
-		word = t.syncWord(at, op.Size, a.Object.Space)
+		word = syncWord{t.releasedAt(at, op.Size), a.Object.Space.widestScope(), t, at}
 		g.acquire(a.Lane, &word, order, op.Scope)
 	}
 	if seen := t.seen[kind%kinds]; seen != nil && at&(op.Size-1) == 0 {

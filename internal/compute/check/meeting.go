@@ -77,12 +77,8 @@ func (g *Group) lastMeeting(lane int) *meeting {
 	return g.met[lane]
 }
 
-// meetingRelease returns a release of the accesses that happen before a lane's latest meeting.
-func (g *Group) meetingRelease(lane int) release {
-	m := g.lastMeeting(lane)
-	if m == nil {
-		return 0
-	}
+// meetingRelease returns a release of the accesses that happen before a meeting that a lane was at.
+func (g *Group) meetingRelease(m *meeting, lane int) release {
 	if m.release != 0 {
 		return m.release
 	}

@@ -34,12 +34,13 @@ type syncWord struct {
 	at       uint64
 }
 
-func (t *tile) syncWord(at, size uint64, space Space) syncWord {
+// releasedAt returns the widest channel of a word.
+func (t *tile) releasedAt(at, size uint64) *release {
 	t.splitFor(at, size)
 	if t.released == nil {
 		t.released = make([]release, t.cells())
 	}
-	return syncWord{&t.released[at>>t.shift], space.widestScope(), t, at}
+	return &t.released[at>>t.shift]
 }
 
 // channel identifies a channel of a word that is narrower than its widest.
@@ -67,25 +68,22 @@ func (g *Group) acquire(lane int, w *syncWord, order Order, scope MemoryScope) {
 	if order&Acquire == 0 {
 		scope = ScopeWorkItem
 	}
-	g.take(lane, w.released, w.widest, scope)
-	for within := w.widest + 1; within <= g.narrowestChannel(); within++ {
-		g.take(lane, g.knowledge.channels[g.channel(w, lane, within)], within, scope)
-	}
-}
-
-// take acquires from a channel if it is within the scope, and otherwise leaves that to a later fence.
-func (g *Group) take(lane int, from *release, within, scope MemoryScope) {
-	if from == nil || *from == 0 {
-		return
-	}
 	k := &g.knowledge
-	switch me := k.of(lane, g.lanes); {
-	case scope > within:
-		me.seen[within] = k.join(me.seen[within], *from)
-	case me.acquired == me.published && me.publishedTo == from:
-		me.acquired, me.published = *from, *from
-	default:
-		me.acquired = k.join(me.acquired, *from)
+	for within, from := w.widest, w.released; ; from = k.channels[g.channel(w, lane, within)] {
+		if from != nil && *from != 0 {
+			switch me := k.of(lane, g.lanes); {
+			case scope > within: // A later fence may acquire it.
+				me.seen[within] = k.join(me.seen[within], *from)
+			case me.acquired == me.published && me.publishedTo == from:
+				me.acquired, me.published = *from, *from
+			default:
+				me.acquired = k.join(me.acquired, *from)
+			}
+		}
+		within++
+		if within > g.narrowestChannel() {
+			return
+		}
 	}
 }
 
@@ -111,7 +109,9 @@ func (g *Group) release(a *Access, w *syncWord, order Order, scope MemoryScope) 
 			k.publish(k.open(g.channel(w, a.Lane, within)), r)
 		}
 	}
-	g.checkRoom(a.Lane, a.Site)
+	if k.full() {
+		g.reportFull(a.Lane, a.Site)
+	}
 }
 
 // fencedWithin returns what a work-item's fences and barriers have released to a scope.
@@ -127,12 +127,10 @@ func (g *Group) fencedWithin(lane int, scope MemoryScope) (r release) {
 	return r
 }
 
-func (g *Group) checkRoom(lane int, site Site) {
-	if k := &g.knowledge; k.full() {
-		g.Fault(finding.Unsupported, lane, site, func() string {
-			return fmt.Sprintf("its atomics need more than the limit of %d records of order, so later races may be missed", k.limit)
-		})
-	}
+func (g *Group) reportFull(lane int, site Site) {
+	g.Fault(finding.Unsupported, lane, site, func() string {
+		return fmt.Sprintf("its atomics need more than the limit of %d records of order, so later races may be missed", g.knowledge.limit)
+	})
 }
 
 // MemoryFence gives a work-item's relaxed atomics the fence's order, within its scope. Its earlier
@@ -151,7 +149,9 @@ func (g *Group) MemoryFence(lane int, order Order, fence Fence, scope MemoryScop
 			me.fenced[within] = r
 		}
 	}
-	g.checkRoom(lane, 0)
+	if g.knowledge.full() {
+		g.reportFull(lane, 0)
+	}
 }
 
 // snapshot returns a release of every access that happens before a work-item's present position.
@@ -164,7 +164,9 @@ func (g *Group) snapshot(lane int, fence Fence, scope MemoryScope) release {
 	if len(g.subFenced) > 0 {
 		barriers = k.addBarrier(barriers, subGroupScope, stamp(lane)*laneUnit, g.subFenced[lane/int(g.checker.launch.SubGroupSize)])
 	}
-	barriers = k.join(barriers, g.meetingRelease(lane))
+	if m := g.lastMeeting(lane); m != nil {
+		barriers = k.join(barriers, g.meetingRelease(m, lane))
+	}
 	me, own := k.of(lane, g.lanes), claim(g.stamp(lane, 0), itemScope, fence)
 	if scope == ScopeSubGroup {
 		return k.add(node{k.join(me.acquired, me.fenced[scope]), barriers, own})
@@ -183,15 +185,18 @@ type passage struct {
 
 // releaseOf returns the release of a passage that a lane took part in.
 func (g *Group) releaseOf(p *passage, lane int) release {
-	if p.release != 0 || p.group == (fences{}) {
-		return p.release
+	if p.release == 0 && p.group[Global] != 0 {
+		g.makeRelease(p, lane)
 	}
+	return p.release
+}
+
+func (g *Group) makeRelease(p *passage, lane int) {
 	k := &g.knowledge
 	p.release = k.addBarrier(k.join(p.shared, p.acquired), groupScope, 0, p.group)
 	if p.subGroup != (fences{}) {
 		p.release = k.addBarrier(p.release, subGroupScope, stamp(lane)*laneUnit, p.subGroup)
 	}
-	return p.release
 }
 
 // passagesOf returns the latest barriers with wide scopes of a sub-group, or for -1 of the work-group.
