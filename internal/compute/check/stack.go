@@ -23,8 +23,10 @@ const (
 	// Generations is how many there are before they repeat. It is prime, since the number of calls
 	// between two that share a record tends to be a power of two, or one less.
 	Generations = 251
-	// MarkOffset is where a record holds RunningMark plus its generation. No data is likely to look like that.
-	MarkOffset, RunningMark = 8, 0x6d3a_91c7_5e08_b400
+	// MarkOffset is where a record holds RunningMark plus its generation.
+	MarkOffset = 8
+	// RunningMark is unlike any data that other calls are likely to leave in that place.
+	RunningMark = 0x6d3a_91c7_5e08_b400
 )
 
 // StackPlace says where the copies of a recursive function's variable are.

@@ -132,43 +132,52 @@ func (f *Func) countFromFirstGroup() {
 // survey lists the variables and finds the traits. It reports whether the work-items of a
 // group cooperate, by waiting for each other or sharing local memory.
 func (p *Plan) survey(f *Func, used []bool) (cooperates bool) {
-	listed := map[*Value]bool{}
-	observes, orders, fences := false, false, false
+	p.listVariables(f)
 	for v := range f.Values {
-		for _, arg := range v.Args {
-			if arg.Op == Variable && !listed[arg] {
-				// A stack comes before its variables, even if no instruction names it any more.
-				if place := arg.Storage().OnStack; place != nil && !listed[place.Stack] {
-					listed[place.Stack], p.Variables = true, append(p.Variables, place.Stack)
-				}
-				listed[arg], p.Variables = true, append(p.Variables, arg)
-				cooperates = cooperates || arg.Storage().Space == check.Local
-			}
-		}
-		switch v.Op {
-		case Load:
+		if v.Op == Load {
 			a := v.Access()
 			a.MaybeUnused = a.MaybeUnused || a.Partial && !used[v.ID]
-		case Barrier, Collective:
-			p.RootBarriers = p.RootBarriers || v.IsRootBarrier()
-			p.Traits.Barriers, cooperates = true, true
-		case Call:
-			if v.Gate() != Active {
-				p.Traits.Barriers, cooperates = true, true
-			}
-		case Fence:
-			fences = fences || v.Args[0].Op != Const || FenceOf(v.Args[0].Imm)&check.GlobalFence != 0 && ScopeOf(v.Args[0].Imm) <= check.ScopeWorkGroup
-		case Atomic:
-			observes = observes || used[v.ID]
 		}
-		if v.Op == Atomic || v.Op == Fence || v.Op == Barrier {
-			if scope, ordering := v.orderingScope(); ordering {
-				orders, p.Traits.NarrowestOrder = true, max(p.Traits.NarrowestOrder, scope)
+		p.RootBarriers = p.RootBarriers || v.IsRootBarrier()
+		p.Traits.Barriers = p.Traits.Barriers || v.Op == Collective || v.Gate() != Active
+	}
+	p.findOrders(f, used)
+	return p.Traits.Barriers || slices.ContainsFunc(p.Variables, func(v *Value) bool { return v.Storage().shared() })
+}
+
+func (p *Plan) listVariables(f *Func) {
+	listed := map[*Value]bool{}
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			if arg.Op != Variable || listed[arg] {
+				continue
 			}
+			// A stack comes before its variables, even if no instruction names it any more.
+			if place := arg.Storage().OnStack; place != nil && !listed[place.Stack] {
+				listed[place.Stack], p.Variables = true, append(p.Variables, place.Stack)
+			}
+			listed[arg], p.Variables = true, append(p.Variables, arg)
+		}
+	}
+}
+
+// findOrders finds whether the checker must track releases, and within which scopes. It must if an
+// atomic may acquire one, or if a barrier may pass on a fence of global memory.
+func (p *Plan) findOrders(f *Func, used []bool) {
+	observes, orders, fences := false, false, false
+	for v := range f.Values {
+		if v.Op != Atomic && v.Op != Fence && v.Op != Barrier {
+			continue
+		}
+		observes = observes || v.Op == Atomic && used[v.ID]
+		if semantics := v.Args[0]; v.Op == Fence {
+			fences = fences || semantics.Op != Const || FenceOf(semantics.Imm)&check.GlobalFence != 0 && ScopeOf(semantics.Imm) <= check.ScopeWorkGroup
+		}
+		if scope, ordering := v.orderingScope(); ordering {
+			orders, p.Traits.NarrowestOrder = true, max(p.Traits.NarrowestOrder, scope)
 		}
 	}
 	p.Traits.Acquires = observes && orders || fences && p.Traits.Barriers
-	return cooperates
 }
 
 // findRoots finds the phis and selects whose pointers all come from one argument
