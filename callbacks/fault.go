@@ -14,7 +14,7 @@ func (c *cell) Fail(err error) *Hook {
 
 // FailOnce makes the next call that no older hook fails return err.
 func (c *cell) FailOnce(err error) *Hook {
-	f := &Fault{Err: err, Origin: origin()}
+	f := &Fault{Err: err, Origin: origin(), firesOnce: true}
 	return addFault(c, f, func(any) bool { return !f.fired.Swap(true) })
 }
 
@@ -23,7 +23,7 @@ func (c *cell) FailNth(n int, err error) *Hook {
 	if n < 1 {
 		panic("callbacks: FailNth counts calls from 1")
 	}
-	f := &Fault{Err: err, Nth: n, Origin: origin()}
+	f := &Fault{Err: err, Nth: n, Origin: origin(), firesOnce: true}
 	return addFault(c, f, func(any) bool { return f.calls.Add(1) == int64(n) })
 }
 
@@ -41,8 +41,9 @@ type Fault struct {
 	// Shared is set if its point stands for several.
 	Shared bool
 
-	calls atomic.Int64
-	fired atomic.Bool
+	firesOnce bool
+	calls     atomic.Int64
+	fired     atomic.Bool
 }
 
 // Calls returns how many calls a fault from FailNth has counted.
@@ -53,13 +54,18 @@ func addFault(c *cell, f *Fault, when func(params any) bool) *Hook {
 		panic("callbacks: a fault needs an error to fail with")
 	}
 	f.Shared = len(stateOf(c).members) > 1
-	hook := &Hook{phase: before, fault: f, run: func(params any) error {
+	hook := &Hook{phase: before, fault: f}
+	hook.run = func(params any) error {
 		if !when(params) {
 			return nil
 		}
 		f.fired.Store(true)
+		// Later calls need not pass a fault that is spent, unless a reset has something to undo.
+		if f.firesOnce && hook.onRemove.Load() == nil {
+			hook.detach()
+		}
 		return f.Err
-	}}
+	}
 	if f.Nth > 0 {
 		hook.OnMiss(func(any) { f.calls.Add(1) })
 	}

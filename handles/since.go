@@ -1,7 +1,5 @@
 package handles
 
-import "slices"
-
 // Now returns the present moment for LiveSince: the number of objects that were ever added.
 func (f friends) Now() uint64 {
 	f.table.mu.Lock()
@@ -14,7 +12,7 @@ func (f friends) LiveSince(moment uint64) []*Object {
 	if f.Now() == moment {
 		return nil
 	}
-	return slices.DeleteFunc(f.table.Live(), func(o *Object) bool { return o.order <= moment })
+	return f.table.liveSince(moment)
 }
 
 // ForeignStackAt returns what [ForeignSite] made a site from, or nil if it is not such a site.

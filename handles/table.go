@@ -206,11 +206,13 @@ func (t *Table) diagnose(h Handle, want Kind, o *Object) error {
 
 // Live returns the objects that still have references, oldest first, leaving out
 // pinned ones. At the end of a test these are its leaks.
-func (t *Table) Live() []*Object {
+func (t *Table) Live() []*Object { return t.liveSince(0) }
+
+func (t *Table) liveSince(moment uint64) []*Object {
 	var live []*Object
 	t.mu.Lock()
 	for o := range t.index.all {
-		if o.RefCount() > 0 && !o.Pinned() {
+		if o.order > moment && o.RefCount() > 0 && !o.Pinned() {
 			live = append(live, o)
 		}
 	}

@@ -154,6 +154,18 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestASpentFaultIsStillUndoneByAReset(t *testing.T) {
+	t.Parallel()
+	m := urmock.New(t, urmock.WithDummy())
+	undone := 0
+	m.On.QueueFlush.FailOnce(ur.ErrDeviceLost).OnRemove(func() { undone++ })
+	require.ErrorIs(t, m.QueueFlush(0), ur.ErrDeviceLost)
+	assert.Zero(t, undone)
+
+	m.Reset()
+	assert.Equal(t, 1, undone)
+}
+
 func TestEachHookSeesOrMissesEachCall(t *testing.T) {
 	t.Parallel()
 	for failing := range 7 {

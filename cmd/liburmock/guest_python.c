@@ -35,6 +35,9 @@ static struct {
 	py_object *(*outer_frame)(py_object *);
 	py_object *(*code_of)(py_object *);
 	int (*line_of)(py_object *);
+	// place_of tells apart the places in one code object. It gives the instruction's offset, which
+	// is far quicker to get than the line, or before 3.11 the line.
+	int (*place_of)(py_object *);
 	py_object *(*attribute)(py_object *, const char *);
 	const char *(*utf8)(py_object *);
 	void (*retain)(py_object *);
@@ -69,6 +72,9 @@ static void find_python(void) {
 		       FIND(attribute, "PyObject_GetAttrString") && FIND(utf8, "PyUnicode_AsUTF8") && FIND(retain, "Py_IncRef") &&
 		       FIND(release, "Py_DecRef") && FIND(take_error, "PyErr_Fetch") && FIND(restore_error, "PyErr_Restore") &&
 		       dl_iterate_phdr(find_code, NULL);
+	if (!FIND(place_of, "PyFrame_GetLasti")) {
+		python.place_of = python.line_of;
+	}
 	if (python.found && FIND(enable_gc, "PyGC_Enable")) {
 		FIND(disable_gc, "PyGC_Disable");
 	}
@@ -76,11 +82,12 @@ static void find_python(void) {
 	dlerror(); // A symbol that is missing is not the program's error.
 }
 
-// known_line is a line that has been seen. It lasts as long as the process, and so does its code
-// object, whose address therefore names no other.
+// known_line is the line of a place that has been seen. It lasts as long as the process, and so
+// does its code object, whose address therefore names no other.
 typedef struct known_line {
 	guest_script_line line;
 	py_object *code;
+	int place;
 	struct known_line *next;
 } known_line;
 
@@ -95,20 +102,20 @@ static const char *text_of(py_object *code, const char *attribute) {
 	return text ? text : "?";
 }
 
-static const known_line *find_line(py_object *code, int number) {
-	known_line **bucket = &known_lines[((uintptr_t)code / 16 + number) % BUCKETS];
-	pthread_mutex_lock(&known_lines_lock);
-	known_line *known = *bucket;
-	while (known && (known->code != code || known->line.number != number)) {
+// find_line needs known_lines_lock.
+static const known_line *find_line(py_object *frame, py_object *code) {
+	int place = python.place_of(frame);
+	known_line **bucket = &known_lines[((uintptr_t)code / 16 + place) % BUCKETS], *known = *bucket;
+	while (known && (known->code != code || known->place != place)) {
 		known = known->next;
 	}
 	if (!known && (known = malloc(sizeof *known))) {
 		// The texts are copied, as a leak is reported after the interpreter has shut down.
-		*known = (known_line){{strdup(text_of(code, "co_filename")), strdup(text_of(code, "co_name")), number}, code, *bucket};
+		guest_script_line line = {strdup(text_of(code, "co_filename")), strdup(text_of(code, "co_name")), python.line_of(frame)};
+		*known = (known_line){line, code, place, *bucket};
 		python.retain(code);
 		*bucket = known;
 	}
-	pthread_mutex_unlock(&known_lines_lock);
 	return known;
 }
 
@@ -125,9 +132,10 @@ static void read_stack(py_thread *thread, script_stack *stack) {
 	python.take_error(&type, &value, &traceback);
 	bool collected = python.disable_gc && python.disable_gc();
 	py_object *frame = python.top_frame(thread);
+	pthread_mutex_lock(&known_lines_lock);
 	while (frame && stack->depth < MAX_LINES) {
 		py_object *code = python.code_of(frame), *outer = python.outer_frame(frame);
-		const known_line *known = find_line(code, python.line_of(frame));
+		const known_line *known = find_line(frame, code);
 		if (known) {
 			// A return address is one past its call.
 			stack->lines[stack->depth++] = ((uintptr_t)&known->line | LINE_TAG) + 1;
@@ -136,6 +144,7 @@ static void read_stack(py_thread *thread, script_stack *stack) {
 		python.release(frame);
 		frame = outer;
 	}
+	pthread_mutex_unlock(&known_lines_lock);
 	python.release(frame);
 	if (collected) {
 		python.enable_gc();

@@ -32,9 +32,8 @@ func entryPoints(pattern string) (selection, error) {
 		f, err := ur.ParseFunction(pattern)
 		return selection{functions: []ur.Function{f}}, err
 	}
-	matched := slices.DeleteFunc(ur.AllFunctions(), func(f ur.Function) bool {
-		return !glob.Match("^"+strings.ToLower(pattern)+"$", strings.ToLower(f.String()))
-	})
+	whole := "^" + strings.ToLower(pattern) + "$"
+	matched := slices.DeleteFunc(ur.AllFunctions(), func(f ur.Function) bool { return !glob.Match(whole, strings.ToLower(f.String())) })
 	if len(matched) == 0 {
 		_, err := ur.ParseFunction(pattern)
 		return selection{}, err
