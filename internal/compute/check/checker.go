@@ -52,7 +52,7 @@ type Checker struct {
 	windows         []*Object               // objects with a synthetic address, by window number
 	stores          map[*memory.Block]*store
 	touched         []*store
-	recent          *Object
+	recent          recentObjects
 	lastPlaceholder *Object
 	// These hold the blocks that the kernel may read and may write, and are nil if that is unknown.
 	read, written []*memory.Block

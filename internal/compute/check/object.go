@@ -178,8 +178,8 @@ func (c *Checker) Find(address uint64) *Object {
 	if window := window(address); window < uint64(len(c.windows)) {
 		return c.windows[window]
 	}
-	if c.recent != nil && c.recent.Holds(address, 1) {
-		return c.recent
+	if o := c.recent.find(address); o != nil {
+		return o
 	}
 	block := c.launch.Space.Find(address)
 	switch {
@@ -189,14 +189,13 @@ func (c *Checker) Find(address uint64) *Object {
 		return c.placeholder(block.View())
 	}
 	if part, ok := block.PartNear(address); ok && c.launch.SeesParts {
-		c.recent = c.objectOfPart(part)
-		return c.recent
+		return c.recent.note(address, c.objectOfPart(part))
 	}
-	c.recent = c.objects[block.View()]
-	if c.recent == nil {
-		c.recent = c.global(block.View())
+	o := c.objects[block.View()]
+	if o == nil {
+		o = c.global(block.View())
 	}
-	return c.recent
+	return c.recent.note(address, o)
 }
 
 func (c *Checker) objectOfPart(part memory.Part) *Object {
