@@ -185,6 +185,71 @@ var jobs = []struct {
 			must(r.EnqueueCommandBufferExp(r.queue, b, nil, nil))
 		}
 	}},
+	{"command-buffer-events", func(r *rig, n int) {
+		ptr, events := r.deviceMemory(4*n), make([]ur.Event, n+1)
+		b := own(r, r.CommandBufferReleaseExp, got(r.CommandBufferCreateExp(r.context, r.device, &ur.CommandBufferDesc{})))
+		for i := range n {
+			must(r.CommandBufferAppendUSMFillExp(b, ptr.Add(4*i), word, 4, nil, nil, nil, &events[i], nil))
+			own(r, r.EventRelease, events[i])
+		}
+		must(r.CommandBufferFinalizeExp(b))
+		must(r.EnqueueCommandBufferExp(r.queue, b, nil, nil))
+		for _, e := range events[:n] {
+			must(r.wait(e))
+		}
+	}},
+	{"captured-graph", func(r *rig, n int) {
+		ptr := r.deviceMemory(4 * n)
+		must(r.QueueBeginGraphCaptureExp(r.queue))
+		for i := range n {
+			r.fillWord(r.queue, ptr.Add(4*i))
+		}
+		graph := own(r, r.GraphDestroyExp, got(r.QueueEndGraphCaptureExp(r.queue)))
+		must(r.EnqueueGraphExp(r.queue, own(r, r.GraphExecutableGraphDestroyExp, got(r.GraphInstantiateGraphExp(graph))), nil, nil))
+	}},
+	{"host-tasks", func(r *rig, n int) {
+		for range n {
+			must(r.EnqueueHostTaskExp(r.queue, func() {}, nil, nil, nil))
+		}
+	}},
+	{"device-waits", func(r *rig, n int) {
+		ptr := r.deviceMemory(4)
+		for range n {
+			r.fillWord(r.newQueue(0), ptr)
+			must(r.DeviceWaitExp(r.device))
+		}
+	}},
+	{"registered-memory", func(r *rig, n int) {
+		all := ur.PtrTo(pages(n * page))
+		for _, ptr := range many(n, func(i int) ur.Ptr { return all.Add(page * i) }) {
+			must(r.USMHostAllocRegisterExp(r.context, ptr, page, nil))
+			r.Cleanup(func() { must(r.USMHostAllocUnregisterExp(r.context, ptr)) })
+			r.fillWord(r.queue, ptr)
+		}
+	}},
+	{"bindless-images", func(r *rig, n int) {
+		for range n {
+			memory := own(r, r.freeImageMemory, r.imageMemory(plane))
+			own(r, r.destroyUnsampled, got(r.BindlessImagesUnsampledImageCreateExp(r.context, r.device, memory, &oneFloat, &plane)))
+			must(r.copyPlane(r.queue, asPointer(memory), ur.PtrTo(ramp), 0))
+		}
+	}},
+	{"blocks-of-a-pool", func(r *rig, n int) {
+		slab := r.deviceMemory(64 * n)
+		for i := range n {
+			must(r.USMMarkAllocatedExt(slab.Add(64*i), 48))
+			r.fillWord(r.queue, slab.Add(64*i))
+		}
+		for i := range n {
+			must(r.USMMarkFreedOnQueueExt(slab.Add(64*i), r.queue))
+		}
+	}},
+	{"spent-faults", func(r *rig, n int) {
+		for range n {
+			r.On.QueueFlush.FailOnce(ur.ErrOutOfResources)
+			_ = r.QueueFlush(r.queue)
+		}
+	}},
 }
 
 // BenchmarkGrowth gives the same time for each item at both sizes, unless a job grows

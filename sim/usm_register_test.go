@@ -1,13 +1,17 @@
 package sim_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/ur/info"
+	"github.com/urmock/urmock/urmock"
 )
 
 const page = 4096
@@ -16,6 +20,26 @@ const page = 4096
 func pages(size int) []byte {
 	data := make([]byte, size+page)
 	return data[-ur.PtrTo(data).Addr()%page:][:size]
+}
+
+func TestARangeIsRegisteredUnlessItOverlapsAnother(t *testing.T) {
+	t.Parallel()
+	const total = 64
+	rapid.Check(t, func(rt *rapid.T) {
+		r := rigOn(t, urmock.Open())
+		all, taken := ur.PtrTo(pages(total*page)), make([]bool, total)
+		for range 40 {
+			first := rapid.IntRange(0, total-1).Draw(rt, "first")
+			wanted := taken[first:][:rapid.IntRange(1, total-first).Draw(rt, "pages")]
+			err := r.USMHostAllocRegisterExp(r.context, all.Add(first*page), len(wanted)*page, nil)
+			require.Equal(rt, slices.Contains(wanted, true), err != nil)
+			if err == nil {
+				own(r, func(ptr ur.Ptr) error { return r.USMHostAllocUnregisterExp(r.context, ptr) }, all.Add(first*page))
+				copy(wanted, slices.Repeat([]bool{true}, len(wanted)))
+			}
+		}
+		require.NoError(rt, r.Close())
+	})
 }
 
 func TestKernelsReachMemoryOnlyWhileItIsRegistered(t *testing.T) {

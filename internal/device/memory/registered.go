@@ -9,7 +9,7 @@ func (s *Space) Register(data []byte, owner Owner) (*Block, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var first *Block
-	for other := range s.index.all {
+	for other := range s.index.near(b.addressRange) {
 		overlaps := other.addressRange.Start < b.addressRange.End && b.addressRange.Start < other.addressRange.End
 		if overlaps && (first == nil || other.address < first.address) {
 			first = other
