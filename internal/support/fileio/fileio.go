@@ -80,7 +80,7 @@ func ReadRegular(name string, limit int64) ([]byte, error) {
 
 // Create has write fill a file, whose folder it makes if need be.
 func Create(name string, write func(io.Writer) error) error {
-	if err := MakeFolderFor(name); err != nil {
+	if err := makeFolderFor(name); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
@@ -93,11 +93,11 @@ func Create(name string, write func(io.Writer) error) error {
 
 // Write is [os.WriteFile], but makes the file's folder if need be.
 func Write(name string, data []byte) error {
-	if err := MakeFolderFor(name); err != nil {
+	if err := makeFolderFor(name); err != nil {
 		return err
 	}
 	return os.WriteFile(name, data, 0o666)
 }
 
-// MakeFolderFor makes the folder that a file is to be in, unless that exists.
-func MakeFolderFor(name string) error { return os.MkdirAll(filepath.Dir(name), 0o777) }
+// makeFolderFor makes the folder that a file is to be in, unless that exists.
+func makeFolderFor(name string) error { return os.MkdirAll(filepath.Dir(name), 0o777) }
