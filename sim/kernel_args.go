@@ -12,7 +12,6 @@ import (
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/ur/info"
 )
 
 // maxArguments bounds the arguments of a kernel that takes any.
@@ -317,28 +316,4 @@ func (f *function) launchArgs() arguments {
 		}
 	}
 	return args
-}
-
-// KernelSetSpecializationConstants implements [ur.API]. The kernel's later launches
-// have these constants in place of its program's.
-func (m *Machine) KernelSetSpecializationConstants(h ur.Kernel, list []ur.SpecializationConstantInfo) error {
-	k, err := m.kernel(ur.FunctionKernelSetSpecializationConstants, h)
-	switch {
-	case err != nil:
-		return err
-	case !ask(k.program.devices[0], info.DeviceKernelSetSpecializationConstants):
-		return ur.ErrUnsupportedFeature.Because("%v takes no specialization constants for a kernel", k.program.devices[0])
-	}
-	for i := range k.program.devices {
-		if b := k.program.build(i); b.executable != nil {
-			if err := checkConstants(b.objects, list); err != nil {
-				return err
-			}
-		}
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.unshare()
-	k.args.constants = k.args.constants.with(list)
-	return nil
 }

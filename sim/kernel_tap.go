@@ -71,3 +71,6 @@ func (c *command) tell(f finding.Finding) {
 	}
 	c.machine.config.Report(f)
 }
+
+// DebugWith gives a debugger each launch of a SPIR-V kernel. Call it before the machine is used.
+func (f friends) DebugWith(debugger launch.Debugger) { f.machine.debugger = debugger }

@@ -3,15 +3,12 @@ package sim
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/ur"
-	"github.com/urmock/urmock/ur/info"
 )
 
 type program struct {
@@ -223,47 +220,6 @@ func (m *Machine) ProgramRetain(h ur.Program) error { return retain(m, ur.Functi
 // ProgramRelease implements [ur.API].
 func (m *Machine) ProgramRelease(h ur.Program) error { return release(m, ur.FunctionProgramRelease, h) }
 
-// ProgramGetInfo implements [ur.API].
-func (m *Machine) ProgramGetInfo(h ur.Program, name ur.ProgramInfo, dst []byte) (int, error) {
-	p, err := m.program(ur.FunctionProgramGetInfo, h)
-	if err != nil {
-		return 0, err
-	}
-	switch name {
-	case ur.ProgramInfoReferenceCount:
-		return info.ProgramReferenceCount.Put(dst, p.refCount())
-	case ur.ProgramInfoContext:
-		return info.ProgramContext.Put(dst, p.context.lend())
-	case ur.ProgramInfoNumDevices:
-		return info.ProgramNumDevices.Put(dst, uint32(len(p.devices)))
-	case ur.ProgramInfoDevices:
-		return putDevices(dst, p.devices)
-	case ur.ProgramInfoIL:
-		return ur.PutAnswer(dst, p.il)
-	case ur.ProgramInfoBinarySizes, ur.ProgramInfoBinaries:
-		var sizes []int
-		var binaries []byte
-		for i := range p.devices {
-			binary := encodeBinary(p.build(i).objects)
-			sizes, binaries = append(sizes, len(binary)), append(binaries, binary...)
-		}
-		if name == ur.ProgramInfoBinarySizes {
-			return info.ProgramBinarySizes.Put(dst, sizes)
-		}
-		return ur.PutAnswer(dst, binaries)
-	case ur.ProgramInfoNumKernels, ur.ProgramInfoKernelNames:
-		e, err := p.anyExecutable()
-		if err != nil {
-			return 0, err
-		}
-		if name == ur.ProgramInfoNumKernels {
-			return info.ProgramNumKernels.Put(dst, len(e.kernelNames()))
-		}
-		return info.ProgramKernelNames.Put(dst, strings.Join(e.kernelNames(), ";"))
-	}
-	return 0, ur.ErrUnsupportedEnumeration
-}
-
 // programDevice looks up a program and a device.
 func (m *Machine) programDevice(fn ur.Function, programHandle ur.Program, deviceHandle ur.Device) (*program, *device, error) {
 	p, err := m.program(fn, programHandle)
@@ -275,61 +231,6 @@ func (m *Machine) programDevice(fn ur.Function, programHandle ur.Program, device
 		err = ur.ErrInvalidDevice.Because("%v is not a device of %v", d, p.context)
 	}
 	return p, d, err
-}
-
-// ProgramGetBuildInfo implements [ur.API].
-func (m *Machine) ProgramGetBuildInfo(h ur.Program, deviceHandle ur.Device, name ur.ProgramBuildInfo, dst []byte) (int, error) {
-	p, d, err := m.programDevice(ur.FunctionProgramGetBuildInfo, h, deviceHandle)
-	if err != nil {
-		return 0, err
-	}
-	var b build
-	if i := p.indexOf(d); i >= 0 {
-		b = p.build(i)
-	}
-	switch name {
-	case ur.ProgramBuildInfoStatus:
-		return info.ProgramBuildStatus.Put(dst, b.status)
-	case ur.ProgramBuildInfoOptions:
-		return info.ProgramBuildOptions.Put(dst, b.options)
-	case ur.ProgramBuildInfoLog:
-		return info.ProgramBuildLog.Put(dst, b.log)
-	case ur.ProgramBuildInfoBinaryType:
-		return info.ProgramBuildBinaryType.Put(dst, b.binaryType)
-	}
-	return 0, ur.ErrUnsupportedEnumeration
-}
-
-// ProgramSetSpecializationConstants implements [ur.API].
-func (m *Machine) ProgramSetSpecializationConstants(h ur.Program, list []ur.SpecializationConstantInfo) error {
-	p, err := m.program(ur.FunctionProgramSetSpecializationConstants, h)
-	switch {
-	case err != nil:
-		return err
-	case !p.devices[0].limits().programConstants:
-		return ur.ErrUnsupportedFeature.Because("%v takes no specialization constants for a program", p.devices[0])
-	case p.il == nil && !p.isDummy():
-		return ur.ErrInvalidProgram.Because("%v was not made from IL", p)
-	}
-	if err := checkConstants(p.build(0).source, list); err != nil {
-		return err
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.constants = p.constants.with(list)
-	return nil
-}
-
-// constants holds the values of specialization constants, by id.
-type constants map[uint32][]byte
-
-func (c constants) with(list []ur.SpecializationConstantInfo) constants {
-	changed := make(constants, len(c)+len(list))
-	maps.Copy(changed, c)
-	for _, constant := range list {
-		changed[constant.ID] = bytes.Clone(constant.Value)
-	}
-	return changed
 }
 
 // ProgramGetNativeHandle implements [ur.API].

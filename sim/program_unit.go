@@ -11,7 +11,6 @@ import (
 	"github.com/urmock/urmock/internal/compute/spirv"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/device/memory"
-	"github.com/urmock/urmock/itt"
 	"github.com/urmock/urmock/ur"
 )
 
@@ -54,37 +53,6 @@ func compile(units []unit) error {
 			if _, err := u.parse(); err != nil {
 				return err
 			}
-		}
-	}
-	return nil
-}
-
-// checkConstants returns the error for a constant that the units cannot take. Go
-// kernels declare none, so they take any.
-func checkConstants(units []unit, list []ur.SpecializationConstantInfo) error {
-	for _, constant := range list {
-		if len(constant.Value) == 0 {
-			return ur.ErrInvalidValue.Because("the value of constant %d has no bytes", constant.ID)
-		}
-		// The SYCL runtime sets ITT's on every program, instrumented or not.
-		known := constant.ID == itt.SpecConstantID
-		for _, u := range units {
-			if !u.isSPIRV() {
-				known = true
-				continue
-			}
-			module, err := u.parse()
-			if err != nil {
-				return ur.ErrInvalidProgram.Because("%v", err)
-			}
-			size, declared := module.SpecSizes[constant.ID]
-			if declared && size != len(constant.Value) {
-				return ur.ErrInvalidValue.Because("constant %d takes %d bytes, got %d", constant.ID, size, len(constant.Value))
-			}
-			known = known || declared
-		}
-		if !known {
-			return ur.ErrInvalidSpecID.Because("the program has no constant %d", constant.ID)
 		}
 	}
 	return nil

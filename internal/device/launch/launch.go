@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"bytes"
 	"io"
 	"math/rand/v2"
 
@@ -280,4 +281,11 @@ type Footprint struct {
 	// Atomic holds the bytes of atomic accesses, and AtomicWritten those among
 	// them that were stored to or updated. Neither implies Read or Written.
 	Atomic, AtomicWritten memory.Set
+}
+
+// Equal reports whether a kernel would see no difference between two arguments.
+func (a *Arg) Equal(b *Arg) bool {
+	return a.Kind == b.Kind && a.Address == b.Address && bytes.Equal(a.Bytes, b.Bytes) &&
+		a.View == b.View && a.Owner == b.Owner && a.ReadOnly == b.ReadOnly && a.WriteOnly == b.WriteOnly &&
+		a.Size == b.Size && a.Image == b.Image && a.Sampler == b.Sampler
 }

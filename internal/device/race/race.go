@@ -8,7 +8,6 @@
 package race
 
 import (
-	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -63,27 +62,6 @@ const (
 	// noLimit lets [History.overlapping] return every segment.
 	noLimit = math.MaxInt
 )
-
-// segment is a run of addresses with one history.
-type segment struct {
-	start, end uint64
-	writer     *graph.Command
-	// accessors holds, by mode, the commands that have read the segment or accessed it
-	// atomically since the write.
-	accessors [Write]accessorList
-	// pin keeps Go's collector from reusing the addresses for other memory.
-	pin []byte
-}
-
-// accessorList holds commands in the order in which they ran. A command replaces the last one
-// if it happens after it.
-type accessorList struct {
-	commands []*graph.Command
-	// first, if not nil, is the earliest command that commands[0] has replaced.
-	first *graph.Command
-	// pruned is the length of commands after it was last pruned.
-	pruned int
-}
 
 // Label is equal for commands of one queue that a report would describe in the same words.
 type Label struct {
@@ -216,18 +194,6 @@ func (h *History) record(found []Race, c *graph.Command, access Access, pin []by
 	return found
 }
 
-// racersOf returns some of the latest accessors that a write by c races with.
-func racersOf(segments []*segment, c *graph.Command) (racers []Race) {
-	for _, s := range segments {
-		for mode := range Write {
-			if commands := s.accessors[mode].commands; len(commands) > 0 {
-				racers = s.checkAgainst(racers, c, commands[len(commands)-1], mode)
-			}
-		}
-	}
-	return racers
-}
-
 // charge counts the work of an access that visited some segments and pinned some bytes. It
 // sweeps once the work outweighs the cost of a sweep.
 func (h *History) charge(visited []*segment, pinned int) {
@@ -236,73 +202,6 @@ func (h *History) charge(visited []*segment, pinned int) {
 	if h.debt > h.swept+minSweep {
 		h.sweep()
 	}
-}
-
-// overlapping returns the segments that share an address with a range, in order and
-// up to a limit. The result is valid until the next call.
-func (h *History) overlapping(start, end uint64, limit int) []*segment {
-	h.overlap, h.probe.end = h.overlap[:0], start+1
-	h.segments.AscendGreaterOrEqual(&h.probe, func(s *segment) bool {
-		if s.start < end {
-			h.overlap = append(h.overlap, s)
-		}
-		return s.end < end && len(h.overlap) < limit
-	})
-	return h.overlap
-}
-
-// isolate is [History.overlapping], but first splits the segments that extend beyond the
-// range.
-func (h *History) isolate(start, end uint64) []*segment {
-	segments := h.overlapping(start, end, noLimit)
-	if len(segments) == 0 {
-		return nil
-	}
-	if first := segments[0]; first.start < start {
-		h.split(first, start)
-	}
-	if last := &segments[len(segments)-1]; (*last).end > end {
-		*last = h.split(*last, end)
-	}
-	return segments
-}
-
-// split moves the part of s below an address to a new segment, and returns that.
-func (h *History) split(s *segment, at uint64) *segment {
-	below := new(*s)
-	below.end, s.start = at, at
-	for mode := range below.accessors {
-		below.accessors[mode].commands = slices.Clone(s.accessors[mode].commands)
-	}
-	h.segments.ReplaceOrInsert(below)
-	return below
-}
-
-func (s *segment) check(found []Race, c *graph.Command, mode Mode) []Race {
-	if s.writer != nil {
-		found = s.checkAgainst(found, c, s.writer, Write)
-	}
-	for other := range Write {
-		if mode.conflicts(other) {
-			w := &s.accessors[other]
-			for i, p := range w.commands {
-				// If c was enqueued before the first accessor and ran late, name that one: it
-				// is the command that c was meant to precede.
-				if i == 0 && w.first != nil && c.ID() < w.first.ID() && !c.Follows(w.first) {
-					p = w.first
-				}
-				found = s.checkAgainst(found, c, p, other)
-			}
-		}
-	}
-	return found
-}
-
-func (s *segment) checkAgainst(found []Race, c, p *graph.Command, mode Mode) []Race {
-	if precedes(p, c) {
-		return found
-	}
-	return note(found, Race{p, Access{s.start, s.end, mode}})
 }
 
 // note adds a race, or widens the one with the same command if their bytes adjoin. It keeps at
@@ -317,137 +216,4 @@ func note(found []Race, r Race) []Race {
 		found[i].End = r.End
 	}
 	return found
-}
-
-// write replaces the segments with one.
-func (h *History) write(segments []*segment, c *graph.Command, access Access, pin []byte) {
-	var merged *segment
-	for _, s := range segments {
-		if s.end == access.End {
-			merged = s
-		} else {
-			h.segments.Delete(s)
-		}
-	}
-	if merged == nil {
-		merged = &segment{end: access.End}
-		h.segments.ReplaceOrInsert(merged)
-	}
-	merged.start, merged.writer, merged.pin = access.Start, c, pin
-	for mode := range merged.accessors {
-		merged.accessors[mode].keep(0)
-	}
-}
-
-// share adds c to the accessors of the segments, and makes new segments for the gaps between
-// them.
-func (h *History) share(segments []*segment, c *graph.Command, access Access, pin []byte) {
-	at := access.Start
-	fill := func(end uint64) {
-		if at < end {
-			gap := &segment{start: at, end: end, pin: pin}
-			gap.accessors[access.Mode].commands = []*graph.Command{c}
-			h.segments.ReplaceOrInsert(gap)
-		}
-	}
-	for _, s := range segments {
-		fill(s.start)
-		h.join(&s.accessors[access.Mode], c)
-		at = s.end
-	}
-	fill(access.End)
-}
-
-func (h *History) join(w *accessorList, c *graph.Command) {
-	if n := len(w.commands); n > 0 && precedes(w.commands[n-1], c) {
-		if n == 1 && w.first == nil {
-			w.first = w.commands[0]
-		}
-		w.commands[n-1] = c
-		return
-	}
-	if len(w.commands) >= 2*w.pruned+minAccessors {
-		w.commands = h.graph.Witnesses(slices.DeleteFunc(w.commands, c.Follows))
-		w.first, w.pruned = nil, len(w.commands)
-	}
-	w.commands = append(w.commands, c)
-}
-
-func (w *accessorList) keep(n int) {
-	if n == 0 {
-		w.first = nil
-	}
-	clear(w.commands[n:])
-	w.commands, w.pruned = w.commands[:n], min(w.pruned, n)
-}
-
-// Users returns the commands that the host must see finish to know that a range of addresses is no
-// longer in use.
-func (h *History) Users(start, end uint64) []*graph.Command {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, z := range h.zonesIn(memory.Range{Start: start, End: end}) {
-		h.catchUp(z)
-	}
-	segments := h.overlapping(start, end, noLimit)
-	defer clear(segments)
-	return h.usersOf(segments, start, end)
-}
-
-// usersOf is [History.Users] for the segments that overlap the range.
-func (h *History) usersOf(segments []*segment, start, end uint64) (users []*graph.Command) {
-	for c := range h.accessors(segments, memory.Range{Start: start, End: end}) {
-		users = append(users, c)
-	}
-	return users
-}
-
-// accessors yields the commands that are on record for a range, given the segments that overlap it.
-func (h *History) accessors(segments []*segment, r memory.Range) iter.Seq2[*graph.Command, Mode] {
-	return func(yield func(*graph.Command, Mode) bool) {
-		for _, s := range segments {
-			if !s.yieldAccessors(yield) {
-				return
-			}
-		}
-		for _, k := range h.scattered {
-			if _, meets := k.firstOverlap(r.Start, r.End); meets && !yield(k.command, k.mode) {
-				return
-			}
-		}
-	}
-}
-
-func (s *segment) yieldAccessors(yield func(*graph.Command, Mode) bool) bool {
-	if s.writer != nil && !yield(s.writer, Write) {
-		return false
-	}
-	for mode := range Write {
-		for _, c := range s.accessors[mode].commands {
-			if !yield(c, mode) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// Release forgets a range of addresses, and returns its [History.Users].
-func (h *History) Release(start, end uint64) []*graph.Command {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, z := range h.zonesIn(memory.Range{Start: start, End: end}) {
-		h.catchUp(z)
-		if start <= z.Start && z.End <= end {
-			h.zones.Delete(z)
-		}
-	}
-	segments := h.isolate(start, end)
-	users := h.usersOf(segments, start, end)
-	for _, s := range segments {
-		h.segments.Delete(s)
-	}
-	clear(segments)
-	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool { return start <= k.start && k.end <= end })
-	return users
 }

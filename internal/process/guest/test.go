@@ -39,16 +39,6 @@ type expectation struct {
 	at   handles.Site
 }
 
-// Leaks says which of the objects that a test makes must be gone when it ends.
-type Leaks uint8
-
-// The choices. The zero value leaves it to the setup.
-const (
-	MemoryLeaks Leaks = iota + 1
-	AllLeaks
-	LeaksAtExit
-)
-
 // Outcome is a finding with source lines, or a remark on the test itself, which has no kind.
 type Outcome struct {
 	Finding finding.Finding
@@ -147,13 +137,6 @@ func (t *Test) SetLevel(kind finding.Kind, level urmock.Level) {
 	t.levels[kind] = level
 }
 
-// SetLeaks sets which objects the test must release.
-func (t *Test) SetLeaks(leaks Leaks) {
-	t.process.testsMu.Lock()
-	defer t.process.testsMu.Unlock()
-	t.leaks = leaks
-}
-
 // Expect has [Test.End] claim a kind, and fail the test if there is no such finding.
 func (t *Test) Expect(kind finding.Kind) {
 	at := t.process.Mock.Handles.Here()
@@ -218,27 +201,6 @@ func (t *Test) settle() {
 	p.runPending("when its test ended", func() { friend.Of(p.Mock.Sim).Settle(madeObjects) })
 }
 
-// takeLeaks makes findings of what the test has left. No object is judged twice.
-func (t *Test) takeLeaks(asked bool) {
-	p := t.process
-	left := p.sycl.WithoutCached(friend.Of(p.Mock.Handles).LiveSince(t.began))
-	p.testsMu.Lock()
-	defer p.testsMu.Unlock()
-	if len(left) == 0 || t.leaks == LeaksAtExit && !asked {
-		return
-	}
-	rule := wire.Setup{AllLeaks: t.leaks == AllLeaks || t.leaks != MemoryLeaks && p.setup.AllLeaks}
-	left = slices.DeleteFunc(left, func(o *handles.Object) bool { return p.judged[o] || !rule.Leaks(o.Handle().Kind()) })
-	for _, o := range left {
-		p.judged[o] = true
-	}
-	for _, leak := range misuse.Leaks(left) {
-		if !t.take(leak) {
-			p.journal.record(p.judge(), leak)
-		}
-	}
-}
-
 // End runs the pending commands, looks for leaks, and returns what is to be said of the test.
 // The unclaimed findings go to the launcher as well.
 func (t *Test) End() []Outcome {
@@ -291,11 +253,4 @@ func (p *Process) hasUnreportedFindings() bool {
 	p.testsMu.Lock()
 	defer p.testsMu.Unlock()
 	return p.hasTests && p.console.hasReported.Load() && !p.dying.Load()
-}
-
-// isJudged reports whether a test has taken an object for a leak.
-func (p *Process) isJudged(o *handles.Object) bool {
-	p.testsMu.Lock()
-	defer p.testsMu.Unlock()
-	return p.judged[o]
 }
