@@ -197,9 +197,8 @@ func (m *Machine) launchOf(fn ur.Function, k *kernelObject, d *device, offset, g
 
 // checkSize refuses a launch that would seem to hang, as one with a wrong size does.
 func (l *kernelLaunch) checkSize() error {
-	const maxItems = 1 << 33
-	if items := volume(l.global); items > maxItems && l.hasBody() {
-		return ur.ErrOutOfResources.Because("%d work-items are more than the limit of %d for one launch", items, maxItems)
+	if items := volume(l.global); items > launch.MaxItems && l.hasBody() {
+		return ur.ErrOutOfResources.Because("%d work-items are more than the limit of %d for one launch", items, launch.MaxItems)
 	}
 	return nil
 }

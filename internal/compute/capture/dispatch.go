@@ -73,12 +73,12 @@ func (d *dispatch) checkSizes() error {
 		}
 	}
 	switch {
-	case exceeds(d.GlobalSize, maxItems):
-		return fmt.Errorf("the global size is over the limit of %d work-items", uint64(maxItems))
-	case exceeds(d.LocalSize, maxGroupSize):
-		return fmt.Errorf("the work-group size is over the limit of %d work-items", maxGroupSize)
-	case d.SubGroupSize < 1 || d.SubGroupSize > maxGroupSize:
-		return fmt.Errorf("want a sub-group size of 1 to %d, found %d", maxGroupSize, d.SubGroupSize)
+	case exceeds(d.GlobalSize, launch.MaxItems):
+		return fmt.Errorf("the global size is over the limit of %d work-items", uint64(launch.MaxItems))
+	case exceeds(d.LocalSize, launch.MaxGroupSize):
+		return fmt.Errorf("the work-group size is over the limit of %d work-items", launch.MaxGroupSize)
+	case d.SubGroupSize < 1 || d.SubGroupSize > launch.MaxGroupSize:
+		return fmt.Errorf("want a sub-group size of 1 to %d, found %d", launch.MaxGroupSize, d.SubGroupSize)
 	}
 	return nil
 }

@@ -22,8 +22,6 @@ const (
 	// smallBlock is the size up to which a device block takes all its memory at once.
 	smallBlock = 1 << 20
 
-	maxItems       = 1 << 33
-	maxGroupSize   = 1 << 16
 	maxLocalMemory = 1 << 30
 )
 

@@ -15,12 +15,8 @@ import (
 	"github.com/urmock/urmock/internal/device/launch"
 )
 
-// Limits on a launch, and on how many compilations a kernel keeps.
-const (
-	maxGroupSize = 1 << 16
-	maxItems     = 1 << 33
-	maxShapes    = 32
-)
+// maxShapes is how many compilations a kernel keeps.
+const maxShapes = 32
 
 type kernel struct {
 	program   *Program
@@ -105,11 +101,11 @@ func (k *kernel) compile(l *launch.Launch) (*code, error) {
 	if k.err != nil {
 		return nil, k.err
 	}
-	if l.GroupSize() > maxGroupSize {
-		return nil, fmt.Errorf("the work-group is over the limit of %d work-items", maxGroupSize)
+	if l.GroupSize() > launch.MaxGroupSize {
+		return nil, fmt.Errorf("the work-group is over the limit of %d work-items", launch.MaxGroupSize)
 	}
-	if l.Items() > maxItems {
-		return nil, fmt.Errorf("the launch is over the limit of %d work-items", maxItems)
+	if l.Items() > launch.MaxItems {
+		return nil, fmt.Errorf("the launch is over the limit of %d work-items", launch.MaxItems)
 	}
 	return k.compileFor(l, shapeOf(l, batchLanes))
 }

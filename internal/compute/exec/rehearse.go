@@ -57,7 +57,7 @@ func NewRehearsal(of launch.Kernel, l *launch.Launch, instrumenter ir.Instrument
 
 // Suits reports whether another launch of the same kernel can use the rehearsal.
 func (h *Rehearsal) Suits(l *launch.Launch) bool {
-	return l.Items() <= maxItems && shapeOf(l, batchLanes) == h.shape
+	return l.Items() <= launch.MaxItems && shapeOf(l, batchLanes) == h.shape
 }
 
 // watchWrites puts a pause on each side of each write, and takes the observers out of the steps

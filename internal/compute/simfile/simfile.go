@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
@@ -19,9 +20,7 @@ import (
 const (
 	MaxFileSize = 256 << 20
 
-	maxMemory    = 4 << 30 // bytes in all arguments together
-	maxItems     = 1 << 33
-	maxGroupSize = 1 << 16
+	maxMemory = 4 << 30 // bytes in all arguments together
 )
 
 // File is a launch whose arguments have yet to be read.
@@ -52,11 +51,11 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, s.errorf("want the kernel's name, found %s", describe(""))
 	}
 	var err error
-	f.GlobalSize, err = s.sizes("global size", maxItems)
+	f.GlobalSize, err = s.sizes("global size", launch.MaxItems)
 	if err != nil {
 		return nil, err
 	}
-	f.LocalSize, err = s.sizes("work-group size", maxGroupSize)
+	f.LocalSize, err = s.sizes("work-group size", launch.MaxGroupSize)
 	if err != nil {
 		return nil, err
 	}

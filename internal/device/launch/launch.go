@@ -13,6 +13,13 @@ import (
 	"github.com/urmock/urmock/itt"
 )
 
+// The limits on the work-items of a launch that runs, and of one of its work-groups. A larger launch
+// would seem to hang.
+const (
+	MaxItems     = 1 << 33
+	MaxGroupSize = 1 << 16
+)
+
 // Kernel is something that can be launched. It is safe for concurrent use.
 type Kernel interface {
 	// Info describes the kernel. The caller must not change the answer.
