@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/graph"
+	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
@@ -61,6 +62,10 @@ func (f friends) Hints() (notes []finding.Note) {
 	}
 	for _, hint := range stale {
 		notes = append(notes, hint.notes()...)
+	}
+	// The launcher of a native program tells of its gaps by itself.
+	if f.machine.client == nil && slices.Contains(c.hostWatch.Gaps(), hostwatch.SomeCommands) {
+		notes = append(notes, finding.Note{Text: "the test " + hostwatch.SomeCommands.Explanation()})
 	}
 	return notes
 }

@@ -1,13 +1,12 @@
 package sim
 
 import (
-	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/urmock/urmock/finding"
-	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/graph"
 	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/launch"
@@ -22,28 +21,29 @@ import (
 // needs them beforehand. So where there are traps, a kernel that is given host memory does its work
 // ahead of the schedule, if no correct program can tell.
 
+// maxAwaiting is how many commands may be waiting to be watched, and maxTries how often each is
+// looked at.
+const maxAwaiting, maxTries = 32, 256
+
+// These are estimates for the watch's budget. The first are the least that the simulator takes for a
+// command, for a launch besides, and for an amount of work.
 const (
-	// watchedPerSite is how many commands from one place in the program are all watched. Of the
-	// later ones, only each that doubles their count is, as a guard costs more than most commands.
-	watchedPerSite = 16
-	maxSites       = 4096
-	// maxAwaiting is how many commands may be waiting to be watched, and maxTries how often each
-	// is looked at.
-	maxAwaiting, maxTries = 32, 256
+	commandTime, launchTime                = 500 * time.Nanosecond, 3 * time.Microsecond
+	bytesPerNanosecond, stepsPerNanosecond = 64, 32
+	// The others are what the watch takes here for each command, and for each look at one.
+	watchCost, lookCost = 250 * time.Nanosecond, 60 * time.Nanosecond
 )
 
 // hostWatch watches the host's accesses under one machine's commands.
 type hostWatch struct {
 	hostwatch.Watcher
-	// waiting is set while awaiting is not empty, and skipped once a command has gone unwatched.
-	waiting, skipped atomic.Bool
+	// waiting is set while awaiting is not empty.
+	waiting atomic.Bool
 	// lastTalker is the ID of the latest command that may have signalled to the host as it ran. The
 	// host may so have learnt that earlier ones are done.
 	lastTalker atomic.Uint64
 
 	mu sync.Mutex
-	// bySite counts the commands that use host memory, by where they were enqueued.
-	bySite map[uint64]int
 	// awaiting are the commands that are to be guarded, once they may start and their uses are known.
 	awaiting []*command
 	updating bool
@@ -51,7 +51,11 @@ type hostWatch struct {
 
 // watched is the state of a command whose host memory is watched.
 type watched struct {
-	thread, tries int
+	hostwatch.Watch
+	tries int
+	// isFree is set once the command is known to end whatever the host does, and ranAhead
+	// once its work and that of its ancestors is done. They spare later commands a walk of a long queue.
+	isFree, ranAhead atomic.Bool
 	// guessed is set once all the host memory that a kernel was given is guarded, for want of better.
 	guessed bool
 
@@ -71,59 +75,66 @@ type result struct {
 // the machine is used.
 func (f friends) WatchHostBy(means hostwatch.Means) { f.machine.means = means }
 
-// SkippedWatching reports whether some command's host memory has gone unguarded.
-func (f friends) SkippedWatching() bool {
-	c := f.machine.started.Load()
-	return c != nil && (c.hostWatch.skipped.Load() || c.hostWatch.GaveUp())
+// WatchAll lifts the bound on the cost of the watch. Call it before the machine is used.
+func (f friends) WatchAll() { f.machine.watchesAll = true }
+
+// Unwatched returns the gaps that the watch has left so far.
+func (f friends) Unwatched() []hostwatch.Gap {
+	if c := f.machine.started.Load(); c != nil {
+		return c.hostWatch.Gaps()
+	}
+	return nil
 }
 
 // consider decides whether to watch a command that is about to be submitted.
 func (w *hostWatch) consider(c *command) {
+	earned := commandTime
+	if client := c.machine.client; client != nil {
+		earned += client.CommandTime()
+	}
+	w.Budget.Earn(earned)
 	if c.blocking || c.work == nil || !c.usesHostMemory() {
 		return
 	}
-	if !w.admits(c.origin()) {
-		return
-	}
-	c.watched = &watched{thread: w.thread()}
-	if _, isKernel := c.work.(*kernelLaunch); !isKernel {
-		c.watched.uses, c.watched.known = c.hostUses(), true
-	}
-}
-
-// admits reports whether to watch one more thing that a place in the program has made.
-func (w *hostWatch) admits(origin handles.Site) bool {
-	site := origin.Fingerprint()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	count, known := w.bySite[site]
-	if known || len(w.bySite) < maxSites {
-		if w.bySite == nil {
-			w.bySite = map[uint64]int{}
+	var uses useList
+	_, isKernel := c.work.(*kernelLaunch)
+	if !isKernel {
+		if uses = c.hostUses(); uses == nil {
+			return
 		}
-		count++
-		w.bySite[site] = count
 	}
-	if count == 0 || count > watchedPerSite && bits.OnesCount(uint(count)) > 1 || len(w.awaiting) == maxAwaiting {
-		w.skipped.Store(true)
-		return false
+	if watch, ok := w.Plan(c, c.origin().Fingerprint(), uses); ok {
+		w.Budget.Spend(watchCost)
+		c.watched = &watched{Watch: watch, uses: uses, known: !isKernel}
 	}
-	return true
 }
 
-func (w *hostWatch) thread() int {
-	if w.Means == nil {
-		return 0
+// workTime estimates how long the work that the command has just done took.
+func (c *command) workTime() time.Duration {
+	switch w := c.work.(type) {
+	case *transfer:
+		return time.Duration(w.bytes() / bytesPerNanosecond)
+	case *kernelLaunch:
+		if _, compiled := w.body.(launch.Predictable); compiled {
+			return launchTime + time.Duration(c.machine.core().outcome.Work/stepsPerNanosecond)
+		}
+		return time.Duration(c.machine.core().outcome.Work)
 	}
-	return w.Means.Thread()
+	return 0
 }
 
 // add begins to watch a command that [hostWatch.consider] chose, once it has been submitted.
 func (w *hostWatch) add(c *command) {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.awaiting = append(w.awaiting, c)
-	w.waiting.Store(true)
+	hasRoom := len(w.awaiting) < maxAwaiting
+	if hasRoom {
+		w.awaiting = append(w.awaiting, c)
+		w.waiting.Store(true)
+	}
+	w.mu.Unlock()
+	if !hasRoom {
+		w.NoteGap(hostwatch.LongQueues)
+	}
 }
 
 // updateHostWatch is called when commands may have been added, run or seen to finish.
@@ -144,6 +155,12 @@ func (c *command) IsOver() bool {
 	return c.ID() < core.hostWatch.lastTalker.Load() || c.ID() <= core.lastUses.forgottenUpTo.Load() || !core.graph.Unseen(&c.Command)
 }
 
+// Outlasts implements [hostwatch.Holder].
+func (c *command) Outlasts(earlier hostwatch.Holder) bool {
+	other, isCommand := earlier.(*command)
+	return isCommand && other.ID() < c.ID() && c.machine.core().graph.Ordered(&other.Command, &c.Command)
+}
+
 // guardAwaiting guards the commands that can be by now. It may run kernels, which brings the graph
 // to call it again.
 func (c *core) guardAwaiting() {
@@ -162,6 +179,7 @@ func (c *core) guardAwaiting() {
 		w.awaiting, w.updating = append(awaiting, w.awaiting...), false
 		w.waiting.Store(len(w.awaiting) > 0)
 	}()
+	w.Budget.Spend(time.Duration(len(awaiting)) * lookCost)
 	awaiting = slices.DeleteFunc(awaiting, (*command).tryToGuard)
 }
 
@@ -172,35 +190,47 @@ func (c *command) tryToGuard() (settled bool) {
 	if c.IsOver() {
 		return true
 	}
+	_, _, known := c.knownUses()
+	wantsToRun := !known && w.Means != nil && c.mayRunAhead()
+	if state.guessed && !known && !wantsToRun {
+		return false // Nothing changes until the schedule has run it.
+	}
 	state.tries++
 	if state.tries > maxTries {
-		w.skipped.Store(true)
+		w.NoteGap(hostwatch.LongQueues)
 		return true
 	}
-	ancestry, free := c.ancestry()
+	ancestry, free := c.ancestry(wantsToRun)
 	if !free {
 		return false
 	}
-	_, _, known := c.knownUses()
-	mustWait := func(node *graph.Command) bool { return !commandOf(node).mayRunAhead() }
-	if !known && w.Means != nil && !slices.ContainsFunc(ancestry, mustWait) {
+	state.isFree.Store(wantsToRun || !c.mayTalkToHost())
+	mustWait := func(node *graph.Command) bool { return node != &c.Command && !commandOf(node).mayRunAhead() }
+	if wantsToRun && !slices.ContainsFunc(ancestry, mustWait) {
 		core.graph.RunAhead(ancestry, func(node *graph.Command) error { return commandOf(node).runAhead() })
 	}
+	watch := state.Watch
 	uses, stage, known := c.knownUses()
 	switch {
 	case known:
-		w.Add(c, state.thread, uses, stage)
+		watch.Stage = stage
+		w.Add(watch, uses)
 	case !state.guessed:
-		state.guessed = true
-		w.Add(c, state.thread, c.hostUses(), hostwatch.Possible)
+		state.guessed, watch.Stage = true, hostwatch.Possible
+		w.Add(watch, c.hostUses())
 	}
 	return known
 }
 
 // ancestry is as in [graph.Graph.Ancestry]. A kernel that may be waiting for the host also lets
-// that decide when its successors start.
-func (c *command) ancestry() (commands []*graph.Command, free bool) {
-	commands, free = c.machine.core().graph.Ancestry(&c.Command)
+// that decide when its successors start. The list is whole only if it is to be run.
+func (c *command) ancestry(toRun bool) (commands []*graph.Command, free bool) {
+	core := c.machine.core()
+	commands, free = core.graph.Ancestry(&c.Command, func(node *graph.Command) bool {
+		state := commandOf(node).watched
+		return state != nil && (state.ranAhead.Load() || !toRun && state.isFree.Load())
+	})
+	core.hostWatch.Budget.Spend(time.Duration(len(commands)) * lookCost)
 	return commands, free && !slices.ContainsFunc(commands, func(node *graph.Command) bool { return node != &c.Command && commandOf(node).mayTalkToHost() })
 }
 
@@ -215,7 +245,9 @@ func (c *command) knownUses() (uses []hostwatch.Use, stage hostwatch.Stage, know
 func (c *command) noteUses(footprint []launch.Footprint) {
 	w := &c.machine.core().hostWatch
 	var uses []hostwatch.Use
-	if !c.talkedToHost() {
+	if c.talkedToHost() {
+		w.NoteGap(hostwatch.Signals)
+	} else {
 		uses = usesIn(footprint)
 	}
 	w.Decide(c, uses)
@@ -236,6 +268,9 @@ func (c *command) runAhead() error {
 		c.ahead = new(result)
 		c.ahead.elapsed, c.ahead.err = c.doWork()
 	}
+	if c.watched != nil && c.ahead.err == nil {
+		c.watched.ranAhead.Store(true)
+	}
 	return c.ahead.err
 }
 
@@ -247,16 +282,21 @@ func (c *command) doWork() (elapsed uint64, err error) {
 	defer w.Resume()
 	if (!w.IsIdle() || w.waiting.Load()) && c.mayTalkToHost() {
 		w.lastTalker.Store(max(w.lastTalker.Load(), c.ID()))
+		if !w.IsIdle() {
+			w.NoteGap(hostwatch.Signals)
+		}
 	}
 	clear(core.races)
 	core.races = core.races[:0]
-	return c.work.run(c)
+	elapsed, err = c.work.run(c)
+	w.Budget.Earn(c.workTime())
+	return elapsed, err
 }
 
 // Violated implements [hostwatch.Holder]. It reports an access by the host under the command.
 func (c *command) Violated(v hostwatch.Violation) {
 	m, block := c.machine, v.View.Block
-	if v.Unmapped && m.core().graph.Peek(&c.Command).State != graph.Done {
+	if v.Deed == hostwatch.Unmapped && m.core().graph.Peek(&c.Command).State != graph.Done {
 		return // The command reports that itself when it runs.
 	}
 	if m.isRuntimesOwn(block) {
@@ -265,11 +305,11 @@ func (c *command) Violated(v hostwatch.Violation) {
 	m.core().hintCollector.forget(c, c)
 	kind, host, device := finding.DataRace, "reads", "reads"
 	switch {
-	case v.Unmapped:
+	case v.Deed == hostwatch.Freed || v.Deed == hostwatch.Unmapped:
 		kind, host = finding.UseAfterFree, "frees"
-	case v.HostWrites && block.IsWrapped() && m.client != nil: // C's free writes to the memory.
+	case v.Deed == hostwatch.Wrote && block.IsWrapped() && m.client != nil: // C's free writes to the memory.
 		host = "writes or frees"
-	case v.HostWrites:
+	case v.Deed == hostwatch.Wrote:
 		host = "writes"
 	}
 	if v.Writes {

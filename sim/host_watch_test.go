@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/urmock/urmock/finding"
+	"github.com/urmock/urmock/internal/device/hostwatch"
+	"github.com/urmock/urmock/internal/support/friend"
 	"github.com/urmock/urmock/sim"
 	"github.com/urmock/urmock/ur"
 	"github.com/urmock/urmock/urmock"
@@ -88,4 +90,45 @@ func TestTheHostMustNotWriteUnderACommand(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAMissingWaitIsCaughtInTheLastRoundOfALoop(t *testing.T) {
+	const rounds = 1000
+	for _, waits := range []int{rounds, rounds - 1} {
+		r, found := racingRig(t, sim.Late())
+		source, device := make([]byte, 64), r.deviceMemory(64)
+		for i := range rounds {
+			r.copyLater(device, ur.PtrTo(source), 64)
+			if i < waits {
+				r.ok(r.QueueFinish(r.queue))
+			}
+			source[9]++
+		}
+		r.ok(r.QueueFinish(r.queue))
+		assert.Len(t, *found, rounds-waits)
+		assert.Empty(t, friend.Of(r.Sim).Unwatched())
+	}
+}
+
+func TestCommandsThatRepeatABufferTakeOneGuard(t *testing.T) {
+	r, found := racingRig(t, sim.Late())
+	first, repeated, device := make([]byte, 64), make([]byte, 64), r.deviceMemory(64)
+	r.copyLater(device, ur.PtrTo(first), 64)
+	for range 100 {
+		r.copyLater(device, ur.PtrTo(repeated), 64)
+	}
+	first[0]++
+	r.ok(r.QueueFinish(r.queue))
+	assert.Len(t, *found, 1)
+	assert.Empty(t, friend.Of(r.Sim).Unwatched())
+}
+
+func TestTheHintsSayThatCommandsWentUnwatched(t *testing.T) {
+	r, _ := racingRig(t, sim.Late())
+	source, device := make([]byte, 64), r.deviceMemory(64)
+	for range 10_000 {
+		r.copyLater(device, ur.PtrTo(source), 64)
+		r.ok(r.QueueFinish(r.queue))
+	}
+	assert.Equal(t, []finding.Note{{Text: "the test " + hostwatch.SomeCommands.Explanation()}}, friend.Of(r.Sim).Hints())
 }

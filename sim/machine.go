@@ -87,6 +87,8 @@ type Machine struct {
 	test failer
 	// means is nil if the host's accesses cannot be caught as they happen.
 	means hostwatch.Means
+	// watchesAll lifts the bound on the cost of watching them.
+	watchesAll bool
 	// meter is nil unless the progress of launches is shown.
 	meter *launch.Meter
 	// debugger is nil unless launches are debugged.
@@ -191,7 +193,7 @@ func (m *Machine) start() *core {
 	defer m.mu.Unlock()
 	if m.started.Load() == nil {
 		c := &core{space: memory.Space{OnStray: m.reportStray}}
-		c.hostWatch.Means = m.means
+		c.hostWatch.Means, c.hostWatch.Budget.Unlimited = m.means, m.watchesAll
 		config := graph.Config{
 			Moved:    c.updateHostWatch,
 			Schedule: m.config.Schedule.forGraph(),

@@ -48,10 +48,13 @@ func (u *unmapped) IsOver() bool {
 	return u.over.Load() || c != nil && c.IsOver()
 }
 
+// Outlasts implements [hostwatch.Holder].
+func (*unmapped) Outlasts(hostwatch.Holder) bool { return false }
+
 // Violated implements [hostwatch.Holder].
 func (u *unmapped) Violated(v hostwatch.Violation) {
 	a, does := u.allocation, "reads"
-	if v.HostWrites {
+	if v.Deed != hostwatch.Read {
 		does = "writes"
 	}
 	message := misuse.Phrasef("the host %s byte %d of %s, which is coarse-grained and not mapped", does, v.Offset, ownerNamed(a))
@@ -64,21 +67,22 @@ func (m *Machine) keepFromHost(a *allocation) {
 	core, u := m.core(), &unmapped{allocation: a}
 	m.endUnmapped(a.coarse.Swap(u))
 	w := &core.hostWatch
-	if !w.admits(m.table.Here()) {
+	watch, ok := w.Plan(u, m.table.Here().Fingerprint(), nil)
+	if !ok {
 		return
 	}
 	held := slices.DeleteFunc(core.graph.Unfinished(a.unmaps.all()), func(node *graph.Command) bool {
-		_, free := commandOf(node).ancestry()
+		_, free := commandOf(node).ancestry(false)
 		return free
 	})
-	thread, done := w.thread(), newLatch(len(held), nil)
+	done := newLatch(len(held), nil)
 	for _, node := range held {
 		core.graph.Then(node, done.countDown)
 	}
 	done.then(func() {
 		var uses useList
 		uses.add(a.block.View(), true)
-		w.Add(u, thread, uses, hostwatch.Certain)
+		w.Add(watch, uses)
 		w.Update()
 	})
 }

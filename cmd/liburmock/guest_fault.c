@@ -126,11 +126,15 @@ static void adopt(int signal) {
 	}
 }
 
+static bool is_taken(int signal) {
+	struct sigaction action;
+	sigaction(signal, NULL, &action);
+	return is_relay(&action) && (action.sa_flags & RELAY_FLAGS) == RELAY_FLAGS;
+}
+
 // This runs in every call, so it asks about SIGSEGV alone. Crash handlers take both signals.
 void guest_take_faults(void) {
-	struct sigaction action;
-	sigaction(SIGSEGV, NULL, &action);
-	if (!is_relay(&action) || (action.sa_flags & RELAY_FLAGS) != RELAY_FLAGS) {
+	if (!is_taken(SIGSEGV)) {
 		pthread_mutex_lock(&adopting);
 		adopt(SIGBUS);
 		adopt(SIGSEGV);
@@ -139,9 +143,11 @@ void guest_take_faults(void) {
 }
 
 void guest_take_signal(int signal) {
-	pthread_mutex_lock(&adopting);
-	adopt(signal);
-	pthread_mutex_unlock(&adopting);
+	if (!is_taken(signal)) {
+		pthread_mutex_lock(&adopting);
+		adopt(signal);
+		pthread_mutex_unlock(&adopting);
+	}
 }
 
 void guest_keep_go_fault_handler(void) {

@@ -83,15 +83,17 @@ static bool on_watchpoint(const siginfo_t *info, const ucontext_t *context, bool
 	// The event's data follows the address.
 	uint64_t data;
 	memcpy(&data, &info->si_addr + 1, sizeof data);
-	uint64_t slot = data - trap_tag;
-	if (info->si_code != PERF_TRAP || slot >= GUEST_TRAPS) {
+	if (info->si_code != PERF_TRAP || data != trap_tag) {
 		return false;
 	}
 #ifdef __x86_64__
-	const trap *t = &traps[slot];
 	const greg_t *registers = context->uc_mcontext.gregs;
-	if (t->is_set && !by_library) {
-		report(slot, (uintptr_t)info->si_addr, false, holds(t, registers[REG_RDI]) || holds(t, registers[REG_RSI]));
+	for (int slot = 0; !by_library && slot < GUEST_TRAPS; slot++) {
+		const trap *t = &traps[slot];
+		if (t->is_set && holds(t, (uintptr_t)info->si_addr)) {
+			report(slot, (uintptr_t)info->si_addr, false, holds(t, registers[REG_RDI]) || holds(t, registers[REG_RSI]));
+			break;
+		}
 	}
 #endif
 	return true;

@@ -8,10 +8,10 @@ import "C"
 import (
 	"sync"
 
+	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/memory"
 	"github.com/urmock/urmock/internal/process/guest"
 	"github.com/urmock/urmock/internal/process/traps"
-	"github.com/urmock/urmock/internal/process/wire"
 )
 
 // The two sides must agree on the number of slots.
@@ -37,7 +37,7 @@ func (trapHandler) Expect(slot int, bytes, pages memory.Range, protection int) {
 
 func (trapHandler) Forget(slot int) { C.guest_forget_trap(C.int(slot)) }
 
-func (trapHandler) LacksWatchpoints() { process().Unwatched(wire.PartialPages) }
+func (trapHandler) NoteGap(gap hostwatch.Gap) { process().Unwatched(gap) }
 
 func reportAccesses() {
 	for {

@@ -76,6 +76,7 @@ never used the device, and 1 if coverage is too low.`,
 	flags.StringArrayVar(&f.faults, "fail", nil, "fail a call, given as `ENTRY:N:ERROR` (repeatable)")
 	flags.StringArrayVar(&f.config.SkipKernels, "skip-kernel", nil, "complete the kernels that match a `pattern` without running them (repeatable)")
 	flags.StringVar(&f.leaks, "leaks", "memory", "`what` must be released by exit: memory or all")
+	flags.BoolVar(&f.config.WatchAll, "watch-all", false, "watch every command for a missing wait, however much that slows a loop of small ones")
 	flags.StringSliceVar(&f.levels, "level", nil, "set `KIND=LEVEL`, where KIND may be all and LEVEL is off, warn or fail")
 	flags.StringArrayVar(&f.ruleFiles, "suppressions", nil, "ignore the findings that a `file` lists (repeatable)")
 	flags.StringVar(&f.newRules, "gen-suppressions", "", "add a line for each finding to a suppressions `file`")

@@ -2,14 +2,13 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/process/launcher"
-	"github.com/urmock/urmock/internal/process/wire"
 )
 
 // findingPrinter returns a listener that prints each finding as it comes. An addition to a report
@@ -97,12 +96,14 @@ func remarkOnProcess(v *launcher.Verdict, p *launcher.Process, say func(format s
 			say("%s", hint)
 		}
 	}
-	if slices.Contains(p.Unwatched, wire.PartialPages) {
-		say("%s had no hardware watchpoints, as in a container or a debugger, so an early read of a result that shares a page with other data would go unreported", p)
-	}
-	// Nearly every long run leaves some out, so only one that needs explaining is told.
-	if slices.Contains(p.Unwatched, wire.SomeCommands) && v.ProgramStatus != 0 {
-		say("%s repeated commands too often for all to be watched, so a missing wait for a late one would go unreported", p)
+	for _, gap := range p.Unwatched {
+		switch {
+		case gap == hostwatch.SomeCommands:
+			say("%s %s; pass --watch-all to watch each", p, gap.Explanation())
+		case gap == hostwatch.PartialPages || v.ProgramStatus != 0:
+			// The other gaps come of what the program does, so only a run that needs explaining is told.
+			say("%s %s", p, gap.Explanation())
+		}
 	}
 	switch {
 	case p.Unjudged > 0:

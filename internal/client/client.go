@@ -8,7 +8,11 @@
 // Package runtimes has the rest: the hooks, environment and blame of native programs.
 package client
 
-import "github.com/urmock/urmock/handles"
+import (
+	"time"
+
+	"github.com/urmock/urmock/handles"
+)
 
 // Caller answers what a device cannot tell by itself about the native program that calls it.
 // A Go test has no need of one.
@@ -22,6 +26,8 @@ type Caller interface {
 	// BindsUSMToContext reports whether the API of the call in progress lets a queue copy only the
 	// USM of its own context, even if the host can reach other.
 	BindsUSMToContext() bool
+	// CommandTime estimates the least time that the program's API and runtime take to pass on a command.
+	CommandTime() time.Duration
 	// CanAct reports whether any of the program's threads can still do something, given
 	// that so many of them are blocked in waits for the device.
 	CanAct(blocked int) bool

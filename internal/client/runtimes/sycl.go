@@ -7,6 +7,7 @@ import (
 	"maps"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/urmock/urmock/callbacks"
 	"github.com/urmock/urmock/finding"
@@ -87,6 +88,15 @@ func (r *SYCL) MigratesBuffers() bool { return r.IsCalling() }
 
 // BindsUSMToContext is as in [client.Caller]. SYCL says so of its copies and fills.
 func (r *SYCL) BindsUSMToContext() bool { return r.IsCalling() }
+
+// CommandTime is as in [client.Caller]. The SYCL runtime takes as long as crossing into the library does.
+func (r *SYCL) CommandTime() time.Duration {
+	const crossing = 2 * time.Microsecond
+	if r.hasListed.Load() {
+		return 2 * crossing
+	}
+	return crossing
+}
 
 // adjustAnswers gets any vendor's machine accepted by the SYCL runtime, which hides two
 // OpenCL platforms by name and offers SPIR-V to two backends only. Other callers get

@@ -10,14 +10,15 @@ import (
 
 // Ancestry returns the unfinished commands that c waits for, directly or not, in an order in
 // which they can run, and last c itself unless it is done. It reports false if one of them is held
-// or is a promise, so that the host still decides when c may start.
-func (g *Graph) Ancestry(c *Command) (commands []*Command, free bool) {
+// or is a promise, so that the host still decides when c may start. It leaves out the commands that
+// the caller has dealt with, and does not look behind them. That function must not call the graph.
+func (g *Graph) Ancestry(c *Command, dealtWith func(*Command) bool) (commands []*Command, free bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	listed := map[*Command]bool{}
-	for todo := []*Command{c}; len(todo) > 0; {
+	for todo := append(make([]*Command, 0, 8), c); len(todo) > 0; {
 		c, todo = todo[len(todo)-1], todo[:len(todo)-1]
-		if c.state == Done || listed[c] {
+		if c.state == Done || listed[c] || dealtWith(c) {
 			continue
 		}
 		waitsFor := len(todo)

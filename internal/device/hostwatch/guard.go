@@ -1,47 +1,53 @@
 package hostwatch
 
 import (
+	"slices"
+
 	"github.com/urmock/urmock/internal/device/memory"
 )
 
 // defaultMargin is [Means.Margin] for a watcher that has no means.
 const defaultMargin = 256 << 10
 
-// maxChanges limits how many changed runs of a [Possible] use are noted.
-const maxChanges = 64
-
 // guard watches one use.
 type guard struct {
-	holder Holder
+	Watch
 	Use
-	stage  Stage
-	thread int
+	// margin is how many bytes at each end are compared.
+	margin int
+	// trapped is set if it is to have a trap.
+	trapped bool
 
 	armed   bool
 	armings int
 	// ends are the first and the last bytes, while the guard is set.
-	ends     [2]sample
+	ends [2]sample
+	// saved is the memory behind their copies.
+	saved    []byte
 	liftTrap func()
+	// isFreed is from [Means.Allocation], and may be nil.
+	isFreed func() bool
 	// changes are the offsets in the block at which the host has changed a [Possible] use.
 	changes []memory.Range
 }
 
-// sample is a part of a guard's bytes, and what they held when it was set.
-type sample struct {
-	offset      uint64 // in the block
-	live, saved []byte
-}
-
-// newGuard returns nil if the machine has freed the use's memory.
-func newGuard(h Holder, thread int, use Use, stage Stage) *guard {
+// newGuard returns the guard of a use, or nil if the machine has freed its memory.
+func newGuard(watch Watch, use Use, means Means) *guard {
 	if use.View.Block.Freed() && !use.borrowed {
 		return nil
 	}
-	if stage == Concealed && (!use.Writes || use.View.Block.IsWrapped()) {
-		stage = Certain // If the program has freed memory of its own, it may be anything by now.
+	if watch.Stage == Concealed && (!use.Writes || use.View.Block.IsWrapped()) {
+		watch.Stage = Certain // If the program has freed memory of its own, it may be anything by now.
 	}
-	return &guard{holder: h, Use: use, stage: stage, thread: thread}
+	g := &guard{Watch: watch, Use: use, margin: defaultMargin}
+	if means != nil && g.Stage != Possible {
+		g.margin, g.trapped = means.Margin(), g.effort == locate || use.needsTrap(means)
+	}
+	return g
 }
+
+// needsTrap reports whether comparing could miss an access by the host.
+func (u *Use) needsTrap(means Means) bool { return u.Writes || len(u.bytes) > 2*means.Margin() }
 
 func (g *guard) addresses() memory.Range {
 	return memory.Range{Start: g.View.Address(), End: g.View.Address() + g.View.Size}
@@ -53,40 +59,47 @@ func (g *guard) overlaps(r memory.Range) bool {
 }
 
 // strictness ranks guards by how much they can find.
-func (g *guard) strictness() int {
-	switch {
-	case g.stage == Possible:
+func (g *guard) strictness() (rank int) {
+	if g.Stage == Possible {
 		return 0
-	case !g.Writes:
-		return 1
 	}
-	return 2
+	if g.trapped {
+		rank += 2
+	}
+	if g.Writes {
+		rank++
+	}
+	return rank + 1
 }
 
-// arm takes the samples.
-func (g *guard) arm(means Means) {
-	margin := defaultMargin
-	if means != nil && g.stage != Possible {
-		margin = means.Margin()
-	}
-	head := min(margin, len(g.bytes))
-	tail := max(head, len(g.bytes)-margin)
-	g.ends = [2]sample{{offset: g.View.Offset, live: g.bytes[:head]}, {offset: g.View.Offset + uint64(tail), live: g.bytes[tail:]}}
+// supersedes reports whether g finds all that an older guard does, for at least as long.
+func (g *guard) supersedes(older *guard) bool {
+	return older.Stage != Possible && g.addresses() == older.addresses() && (g.Writes || !older.Writes) &&
+		g.strictness() >= older.strictness() && g.Holder.Outlasts(older.Holder)
+}
+
+// arm takes the samples, into spare memory if that is large enough.
+func (g *guard) arm(spare []byte) {
+	head := min(g.margin, len(g.bytes))
+	tail := max(head, len(g.bytes)-g.margin)
+	size := head + len(g.bytes) - tail
+	g.saved = slices.Grow(spare[:0], size)[:size]
+	g.ends = [2]sample{{g.View.Offset, g.bytes[:head], g.saved[:head]}, {g.View.Offset + uint64(tail), g.bytes[tail:], g.saved[head:]}}
 	g.armings++
 	if !g.isMapped() {
 		return // The command reports a bad pointer when it runs.
 	}
 	for i := range g.ends {
-		g.ends[i].take(g.stage == Concealed)
+		g.ends[i].take(g.Stage == Concealed)
 	}
 	g.armed = true
 }
 
 func (g *guard) isMapped() bool {
-	return !g.View.Block.IsWrapped() || memory.Readable(g.ends[0].live) && memory.Readable(g.ends[1].live)
+	return !g.View.Block.IsWrapped() || memory.Readable(g.ends[0].live) && (len(g.ends[1].live) == 0 || memory.Readable(g.ends[1].live))
 }
 
-// lift disarms the guard and lifts its trap. It returns the host's write if the ends show one.
+// lift disarms the guard and lifts its trap. It returns the host's write or free if one shows.
 func (g *guard) lift() (v Violation, violated bool) {
 	if !g.armed {
 		return v, false
@@ -95,19 +108,22 @@ func (g *guard) lift() (v Violation, violated bool) {
 		g.liftTrap()
 	}
 	g.armed, g.liftTrap = false, nil
-	v = Violation{holder: g.holder, Use: g.Use, Offset: g.View.Offset, HostWrites: true}
+	v = Violation{holder: g.Holder, Use: g.Use, Offset: g.View.Offset, Deed: Wrote}
 	if !g.isMapped() {
-		v.Unmapped = true
-		return v, g.stage != Possible
+		v.Deed = Unmapped
+		return v, g.Stage != Possible
 	}
 	var changes []memory.Range
 	for i := range g.ends {
-		changes = g.ends[i].compare(changes, g.stage == Concealed)
+		changes = g.ends[i].compare(changes, g.Stage == Concealed)
 	}
-	if g.stage == Possible {
+	switch {
+	case g.Stage == Possible:
 		g.changes = append(g.changes, changes...)
-	} else if len(changes) > 0 {
+	case len(changes) > 0:
 		v.Offset, violated = changes[0].Start, true
+	case g.isFreed != nil && g.isFreed():
+		v.Deed, violated = Freed, true
 	}
 	return v, violated
 }
@@ -120,45 +136,4 @@ func (g *guard) changedIn(view memory.View) (offset uint64, found bool) {
 		}
 	}
 	return 0, false
-}
-
-// The host may be using parts of a [Possible] use at any time, so samples are hidden from Go's
-// race detector. It would see the built-in copy.
-
-// take saves the live bytes and, if asked, conceals them.
-//
-//go:norace
-func (s *sample) take(conceal bool) {
-	s.saved = make([]byte, len(s.live))
-	words := len(s.live) &^ 7
-	for i := 0; i < words; i += 8 {
-		*(*[8]byte)(s.saved[i:]) = *(*[8]byte)(s.live[i:])
-	}
-	for i := words; i < len(s.live); i++ {
-		s.saved[i] = s.live[i]
-	}
-	for i := 0; conceal && i < len(s.live); i++ {
-		s.live[i] = memory.Poison
-	}
-}
-
-// compare appends the runs that have changed since [sample.take], and reveals the other bytes.
-//
-//go:norace
-func (s *sample) compare(changes []memory.Range, concealed bool) []memory.Range {
-	for i := 0; i < len(s.live); i++ {
-		switch at := s.offset + uint64(i); {
-		case concealed && s.live[i] == memory.Poison:
-			s.live[i] = s.saved[i]
-		case !concealed && i+8 <= len(s.live) && *(*[8]byte)(s.live[i:]) == *(*[8]byte)(s.saved[i:]):
-			i += 7
-		case !concealed && s.live[i] == s.saved[i]:
-		case len(changes) > 0 && changes[len(changes)-1].End == at:
-			changes[len(changes)-1].End++
-		case len(changes) < maxChanges:
-			changes = append(changes, memory.Range{Start: at, End: at + 1})
-		}
-	}
-	s.saved = nil
-	return changes
 }

@@ -9,7 +9,8 @@
 //   - It sets a trap, if the process has the [Means], which finds reads too and knows the line.
 //
 // Only bytes that no correct program touches are guarded, so a correct program meets no trap. The
-// device itself must touch them, and so all guards are lifted while a command runs.
+// device itself must touch them, and so all guards are lifted while a command runs. A [Budget]
+// bounds the cost, and each [Gap] that this or anything else leaves is noted.
 package hostwatch
 
 import (
@@ -17,6 +18,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/memory"
@@ -30,13 +32,34 @@ const (
 	maxArmings = 8
 )
 
+// These are the estimates of the watcher's own time, for the [Budget].
+const (
+	armingCost = 300 * time.Nanosecond
+	// checkCost is that of asking whether one guard is still needed.
+	checkCost = 20 * time.Nanosecond
+	// sampledPerNanosecond is how many bytes are both saved and compared in that time.
+	sampledPerNanosecond = 8
+)
+
 // Holder is what keeps the host from some memory: a command or, for coarse-grained memory, the
 // time between two mappings. It is comparable.
 type Holder interface {
 	// IsOver reports whether the host may use the memory again. It must not call the watcher.
 	IsOver() bool
+	// Outlasts reports whether the holder cannot be over before an earlier one is. It must not call
+	// the watcher.
+	Outlasts(earlier Holder) bool
 	// Violated is called with no lock held, for the first access by the host that is too early.
 	Violated(Violation)
+}
+
+// Watch says how the uses of a holder are to be guarded.
+type Watch struct {
+	Holder Holder
+	// Thread is the one that made the holder, as [Means.Thread] named it.
+	Thread int
+	Stage  Stage
+	effort effort
 }
 
 // Use is a command's use of a run of host memory.
@@ -71,15 +94,25 @@ const (
 	Possible
 )
 
+// Deed is what the host did to memory.
+type Deed uint8
+
+// The deeds.
+const (
+	Read Deed = iota
+	Wrote
+	// Freed memory went back to the program's heap, and Unmapped memory to the system.
+	Freed
+	Unmapped
+)
+
 // Violation is an access by the host to memory that it must leave alone.
 type Violation struct {
 	holder Holder
 	Use
 	// Offset is that of one of the bytes in the use's block.
 	Offset uint64
-	// HostWrites is set unless the host only read. Unmapped is set if it gave the memory back to
-	// the system.
-	HostWrites, Unmapped bool
+	Deed   Deed
 	// Site is zero if no trap caught the access.
 	Site handles.Site
 }
@@ -88,37 +121,63 @@ type Violation struct {
 // fields are set.
 type Watcher struct {
 	// Means may be nil.
-	Means Means
+	Means  Means
+	Budget Budget
 
 	// active is set while there are guards, so that an idle watcher costs one load.
 	active atomic.Bool
 	// running is set while the device runs a command.
 	running atomic.Bool
-	// gaveUp is set once a guard has been dropped before its time.
-	gaveUp atomic.Bool
 
 	mu     sync.Mutex
 	guards []*guard // oldest first
-	found  []Violation
+	// settled is set while each guard that can be set is.
+	settled bool
+	// spare is the memory of lifted guards' samples, to be used again.
+	spare [][]byte
+	found []Violation
+	gaps  []Gap
 }
 
-// Add guards the uses of a holder from the next [Watcher.Update] on. The thread is the one that
-// made it, as [Means.Thread] named it.
-func (w *Watcher) Add(h Holder, thread int, uses []Use, stage Stage) {
+// Plan decides how to watch a holder that a place in the program makes on the calling thread. The
+// uses are nil if they are not known yet. It returns false if the holder is to go unwatched.
+func (w *Watcher) Plan(h Holder, site uint64, uses []Use) (watch Watch, ok bool) {
+	needsTrap := w.Means != nil && (uses == nil || slices.ContainsFunc(uses, func(u Use) bool { return u.needsTrap(w.Means) }))
+	watch = Watch{Holder: h, effort: w.Budget.effortFor(site, needsTrap)}
+	if watch.effort == ignore {
+		w.NoteGap(SomeCommands)
+		return watch, false
+	}
+	if w.Means != nil && (needsTrap || watch.effort == locate) {
+		watch.Thread = w.Means.Thread()
+	}
+	return watch, true
+}
+
+// Add guards some uses from the next [Watcher.Update] on.
+func (w *Watcher) Add(watch Watch, uses []Use) {
 	w.mu.Lock()
 	defer w.unlock()
 	// A thread that frees a block after newGuard has looked at it must not find the watcher idle.
 	w.active.Store(true)
 	for _, use := range uses {
+		g := newGuard(watch, use, w.Means)
+		if g == nil {
+			continue
+		}
+		w.drop(g.supersedes)
 		if len(w.guards) == maxGuards {
-			oldest := w.guards[0]
-			w.drop(func(g *guard) bool { return g == oldest })
-			w.gaveUp.Store(true)
+			// A guard without a trap is the smaller loss.
+			w.giveUp(w.guards[max(0, slices.IndexFunc(w.guards, func(g *guard) bool { return !g.trapped }))])
 		}
-		if g := newGuard(h, thread, use, stage); g != nil {
-			w.guards = append(w.guards, g)
-		}
+		w.guards, w.settled = append(w.guards, g), false
 	}
+}
+
+// giveUp drops a guard before its time.
+func (w *Watcher) giveUp(g *guard) {
+	w.drop(func(other *guard) bool { return other == g })
+	w.noteGap(LongQueues)
 }
 
 // Decide reports the host's changes to the [Possible] uses of a kernel that turn out to be in its
@@ -127,17 +186,17 @@ func (w *Watcher) Decide(h Holder, uses []Use) {
 	w.mu.Lock()
 	defer w.unlock()
 	for _, g := range w.guards {
-		if g.holder != h {
+		if g.Holder != h {
 			continue
 		}
 		// Writes come last, and are the better thing to name.
 		for _, use := range slices.Backward(uses) {
 			if offset, changed := g.changedIn(use.View); changed {
-				w.note(Violation{holder: h, Use: use, Offset: offset, HostWrites: true})
+				w.note(Violation{holder: h, Use: use, Offset: offset, Deed: Wrote})
 			}
 		}
 	}
-	w.drop(func(g *guard) bool { return g.holder == h })
+	w.drop(func(g *guard) bool { return g.Holder == h })
 }
 
 // Pause lifts every guard until [Watcher.Resume], so that the device can run a command.
@@ -173,14 +232,32 @@ func (w *Watcher) Inspect(look func()) {
 // IsIdle reports whether there are no guards.
 func (w *Watcher) IsIdle() bool { return !w.active.Load() }
 
-// GaveUp reports whether a guard has been dropped while its command was still pending.
-func (w *Watcher) GaveUp() bool { return w.gaveUp.Load() }
+// NoteGap notes that some accesses go unwatched.
+func (w *Watcher) NoteGap(gap Gap) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.noteGap(gap)
+}
+
+func (w *Watcher) noteGap(gap Gap) {
+	if !slices.Contains(w.gaps, gap) {
+		w.gaps = append(w.gaps, gap)
+	}
+}
+
+// Gaps returns those that have been noted.
+func (w *Watcher) Gaps() []Gap {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.gaps)
+}
 
 // Update drops the guards of the holders that are over, and sets the others.
 func (w *Watcher) Update() {
 	w.mu.Lock()
 	defer w.unlock()
-	w.drop(func(g *guard) bool { return g.holder.IsOver() })
+	w.Budget.Spend(time.Duration(len(w.guards)) * checkCost)
+	w.drop(func(g *guard) bool { return g.Holder.IsOver() })
 	w.arm()
 }
 
@@ -204,9 +281,19 @@ func (w *Watcher) Guards(address uint64) bool {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.ContainsFunc(w.guards, func(g *guard) bool {
-		return g.armed && g.overlaps(memory.Range{Start: address, End: address + 1})
-	})
+	return w.isArmed(memory.Range{Start: address, End: address + 1})
+}
+
+func (w *Watcher) isArmed(addresses memory.Range) bool {
+	return slices.ContainsFunc(w.guards, func(g *guard) bool { return g.armed && g.overlaps(addresses) })
+}
+
+// peek is the [Peek] for the means. The caller holds the lock.
+func (w *Watcher) peek(address uint64) (word uint64, ok bool) {
+	if w.isArmed(memory.Range{Start: address, End: address + 8}) {
+		return 0, false
+	}
+	return memory.HostWord(address)
 }
 
 // unlock releases the lock, and then reports what was found under it.
@@ -214,7 +301,7 @@ func (w *Watcher) unlock() {
 	found := w.found
 	w.found = nil
 	for _, v := range found {
-		w.drop(func(g *guard) bool { return g.holder == v.holder })
+		w.drop(func(g *guard) bool { return g.Holder == v.holder })
 	}
 	w.found = nil // What the holder's other guards have seen is the same mistake.
 	w.active.Store(len(w.guards) > 0)
@@ -241,20 +328,24 @@ func (w *Watcher) drop(matches func(*guard) bool) {
 }
 
 func (w *Watcher) lift(g *guard) {
+	w.settled = false
 	if v, violated := g.lift(); violated {
 		w.note(v)
+	}
+	if g.saved != nil {
+		w.spare, g.saved = append(w.spare, g.saved), nil
 	}
 }
 
 // arm sets the guards that are not set. Two that overlap would take each other's work for the
 // host's, so only the stricter or newer of them is set at a time.
 func (w *Watcher) arm() {
-	if w.running.Load() {
+	if w.settled || w.running.Load() {
 		return
 	}
-	ranked := slices.Clone(w.guards)
+	ranked := append(make([]*guard, 0, maxGuards), w.guards...)
 	slices.SortStableFunc(ranked, func(a, b *guard) int { return a.strictness() - b.strictness() })
-	var chosen []*guard
+	chosen := make([]*guard, 0, maxGuards)
 	for _, g := range slices.Backward(ranked) {
 		if slices.ContainsFunc(chosen, func(other *guard) bool { return g.overlaps(other.addresses()) }) {
 			w.lift(g)
@@ -262,26 +353,45 @@ func (w *Watcher) arm() {
 			chosen = append(chosen, g)
 		}
 	}
+	w.Budget.Spend(time.Duration(len(ranked)*len(chosen)/8) * checkCost)
 	// The last to be set gets the scarce traps.
+	settled := true
 	for _, g := range slices.Backward(chosen) {
 		switch {
 		case g.armed:
 		case g.armings == maxArmings:
-			w.drop(func(other *guard) bool { return other == g })
-			w.gaveUp.Store(true)
+			w.giveUp(g)
+			settled = false // A guard that it overlapped can now be set.
 		default:
-			g.arm(w.Means)
-			w.setTrap(g)
+			w.set(g)
 		}
+	}
+	w.settled = settled
+}
+
+func (w *Watcher) set(g *guard) {
+	var spare []byte
+	if last := len(w.spare) - 1; last >= 0 {
+		spare, w.spare = w.spare[last], w.spare[:last]
+	}
+	g.arm(spare)
+	w.Budget.Spend(armingCost + time.Duration(len(g.saved)/sampledPerNanosecond))
+	if !g.armed {
+		return
+	}
+	if w.Means != nil && g.Stage != Possible && g.View.Block.IsWrapped() {
+		g.isFreed = w.Means.Allocation(g.View.Address(), w.peek)
+	}
+	if g.trapped {
+		w.setTrap(g)
 	}
 }
 
-// setTrap sets a guard's trap, if it is to have one.
 func (w *Watcher) setTrap(g *guard) {
-	if w.Means != nil && g.armed && g.stage != Possible {
-		area := Area{Bytes: g.bytes, Room: g.room, NoReads: g.Writes, Foreign: g.View.Block.IsWrapped(), Thread: g.thread}
-		g.liftTrap = w.Means.Set(area, func(a Access) { w.caught(g, a) })
-	}
+	area := Area{Bytes: g.bytes, Room: g.room, NoReads: g.Writes, Foreign: g.View.Block.IsWrapped(), Thread: g.Thread}
+	lift, cost := w.Means.Set(area, func(a Access) { w.caught(g, a) })
+	g.liftTrap = lift
+	w.Budget.spendOnTrap(cost)
 }
 
 // caught deals with an access that a guard's trap has stopped.
@@ -292,10 +402,14 @@ func (w *Watcher) caught(g *guard, a Access) {
 		return
 	}
 	_, changed := g.lift()
+	w.settled = false
 	if a.Doubtful && !changed {
 		w.arm()
 		return
 	}
-	offset := a.Address - g.View.Block.Address()
-	w.note(Violation{holder: g.holder, Use: g.Use, Offset: offset, HostWrites: a.Writes || changed || !g.Writes, Site: a.Site})
+	v := Violation{holder: g.Holder, Use: g.Use, Offset: a.Address - g.View.Block.Address(), Site: a.Site}
+	if a.Writes || changed || !g.Writes {
+		v.Deed = Wrote
+	}
+	w.note(v)
 }

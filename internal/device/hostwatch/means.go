@@ -1,6 +1,8 @@
 package hostwatch
 
 import (
+	"time"
+
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/device/memory"
 )
@@ -11,12 +13,19 @@ type Means interface {
 	Thread() int
 	// Set sets a trap on as much of an area as it can, and returns the function that lifts it.
 	// It calls caught, on another goroutine and while the host waits, for an access that the trap
-	// stops. It may also report the access in a way of its own.
-	Set(area Area, caught func(Access)) (lift func())
+	// stops. It may also report the access in a way of its own. The cost is an estimate of the time
+	// that setting and lifting take.
+	Set(area Area, caught func(Access)) (lift func(), cost time.Duration)
 	// Margin is how many bytes at each end of an area the guard should compare, because a trap
 	// may miss a write there.
 	Margin() int
+	// Allocation returns a function that reports whether the program has since freed the block of
+	// its heap that starts at an address. It returns nil if it knows of no such block.
+	Allocation(address uint64, peek Peek) (isFreed func() bool)
 }
+
+// Peek reads an aligned word of the program's memory, unless that is unreadable or has a trap.
+type Peek func(address uint64) (word uint64, ok bool)
 
 // Area is memory that the host must not write.
 type Area struct {

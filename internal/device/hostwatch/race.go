@@ -4,6 +4,7 @@ package hostwatch
 
 import (
 	"runtime"
+	"time"
 	"unsafe"
 )
 
@@ -13,12 +14,18 @@ func RaceDetector() Means { return raceDetector{} }
 
 type raceDetector struct{}
 
+// mostPretended is how much of each end of an area the detector is told of. It takes longer over a
+// byte than a copy does.
+const mostPretended = 4 << 20
+
 func (raceDetector) Thread() int { return 0 }
 func (raceDetector) Margin() int { return defaultMargin }
 
+func (raceDetector) Allocation(uint64, Peek) (isFreed func() bool) { return nil }
+
 // Set has a new goroutine pretend to access the area. The detector is not told that the caller
 // waits for it, so nothing is ordered after that access until the trap is lifted.
-func (raceDetector) Set(area Area, _ func(Access)) (lift func()) {
+func (raceDetector) Set(area Area, _ func(Access)) (lift func(), cost time.Duration) {
 	finished, done := new(int), make(chan struct{})
 	go func() {
 		commandThatTheHostHasNotWaitedFor(area)
@@ -30,18 +37,17 @@ func (raceDetector) Set(area Area, _ func(Access)) (lift func()) {
 	runtime.RaceDisable()
 	defer runtime.RaceEnable()
 	<-done
-	return func() { runtime.RaceAcquire(unsafe.Pointer(finished)) }
+	// This is the cost as a budget counts it, which is without the slowdown that all code has here.
+	return func() { runtime.RaceAcquire(unsafe.Pointer(finished)) }, 2*time.Microsecond + time.Duration(min(len(area.Bytes), 2*mostPretended)/8)
 }
 
 // commandThatTheHostHasNotWaitedFor is named for the detector's report, whose stack it tops.
 //
 //go:noinline
 func commandThatTheHostHasNotWaitedFor(area Area) {
-	// The detector takes longer over a byte than a copy does, so it gets only the ends of a huge area.
-	const most = 4 << 20
-	n := min(len(area.Bytes), most)
+	n := min(len(area.Bytes), mostPretended)
 	pretendAccess(area.Bytes[:n], area.NoReads)
-	pretendAccess(area.Bytes[max(n, len(area.Bytes)-most):], area.NoReads)
+	pretendAccess(area.Bytes[max(n, len(area.Bytes)-mostPretended):], area.NoReads)
 }
 
 // pretendAccess is a function of its own because the report leaves out the one that calls the
@@ -53,5 +59,19 @@ func pretendAccess(bytes []byte, writes bool) {
 		runtime.RaceWriteRange(unsafe.Pointer(unsafe.SliceData(bytes)), len(bytes))
 	} else {
 		runtime.RaceReadRange(unsafe.Pointer(unsafe.SliceData(bytes)), len(bytes))
+	}
+}
+
+// copyUnseen copies bytes behind the detector's back. It would see the built-in copy.
+//
+//go:norace
+func copyUnseen(to, from []byte) {
+	n := min(len(to), len(from))
+	words := n &^ 7
+	for i := 0; i < words; i += 8 {
+		*(*[8]byte)(to[i:]) = *(*[8]byte)(from[i:])
+	}
+	for i := words; i < n; i++ {
+		to[i] = from[i]
 	}
 }

@@ -21,6 +21,16 @@ func InHost(address uint64) bool {
 	return address >= HostPage && address < deviceStart && Readable(unsafe.Slice((*byte)(unsafe.Add(nil, address)), 1))
 }
 
+// HostWord reads the aligned word at an address, if the host can.
+//
+//go:nocheckptr
+func HostWord(address uint64) (word uint64, ok bool) {
+	if !InHost(address) {
+		return 0, false
+	}
+	return *(*uint64)(unsafe.Add(nil, address)), true
+}
+
 // Writable reports whether the host can write data. It stores the values that are
 // there, so nothing else may be writing them.
 func Writable(data []byte) bool { return probe(data, true) == len(data) }

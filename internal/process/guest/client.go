@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"time"
+
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client/runtimes"
 )
@@ -10,3 +12,4 @@ func (p *Process) SYCL() *runtimes.SYCL { return p.sycl }
 
 func (c caller) BindsUSMToContext() bool        { return c.sycl.BindsUSMToContext() }
 func (c caller) OwnsUSM(o *handles.Object) bool { return c.sycl.OwnsUSM(o) }
+func (c caller) CommandTime() time.Duration     { return c.sycl.CommandTime() }

@@ -34,8 +34,8 @@ func (p *Process) Exit() (mustFail bool) {
 		return !p.setup.Leaks(o.Handle().Kind()) || p.isJudged(o) || p.dying.Load() || o.Handle().IsDummy() && p.imitation.hasBegun.Load()
 	})
 	exit := wire.Exit{Unawaited: friend.Of(p.Mock.Sim).Hints()}
-	if friend.Of(p.Mock.Sim).SkippedWatching() {
-		p.Unwatched(wire.SomeCommands)
+	for _, gap := range friend.Of(p.Mock.Sim).Unwatched() {
+		p.Unwatched(gap)
 	}
 	if mainReturned {
 		p.journal.record(p.launcher, misuse.Leaks(left)...)

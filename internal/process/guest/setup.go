@@ -56,6 +56,9 @@ func (p *Process) open() error {
 		return err
 	}
 	friend.Of(p.Mock.Sim).WatchHostBy(p.host.Traps())
+	if p.setup.WatchAll {
+		friend.Of(p.Mock.Sim).WatchAll()
+	}
 	p.Mock.On.USMFree.Before(p.noteFree)
 	p.startCounting()
 	if p.setup.Heartbeat > 0 {

@@ -17,7 +17,7 @@ type Traps interface {
 }
 
 // Unwatched tells the launcher of a gap in the watch on the program's accesses.
-func (p *Process) Unwatched(gap wire.Unwatched) { p.launcher.send(wire.Event{Unwatched: gap}) }
+func (p *Process) Unwatched(gap hostwatch.Gap) { p.launcher.send(wire.Event{Unwatched: gap}) }
 
 // Trapped reports the program's access at an address in the trap of a slot. The caller sets
 // givenAsArgument if the function that made it seems to have been passed that memory.

@@ -77,6 +77,8 @@ type Config struct {
 	Watchdog time.Duration
 	// StepBudget is as in [sim.Config].
 	StepBudget uint64
+	// WatchAll watches the host under every command, whatever that costs.
+	WatchAll bool
 	// Linger is how long the processes that outlive the program are given to start using
 	// the device. Each that uses it and ends starts that time afresh.
 	Linger time.Duration
@@ -223,8 +225,8 @@ func newLaunch(config Config, command []string) (*launch, error) {
 		setup: wire.Setup{
 			Schedule: config.Schedule.String(), SkipKernels: config.SkipKernels,
 			Board: config.Test.Board, Watchdog: config.Watchdog, StepBudget: config.StepBudget, Dummy: config.Test.Dummy,
-			Heartbeat: heartbeatFor(config.Timeout),
-			AllLeaks:  config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
+			Heartbeat: heartbeatFor(config.Timeout), WatchAll: config.WatchAll,
+			AllLeaks: config.AllLeaks, ListCalls: config.listCalls, ForceGPU: config.ForceGPU,
 			Levels: config.Levels, ShowLaunches: config.Display != nil, Debug: config.Console != nil, Capture: config.Capture.request(),
 		},
 	}

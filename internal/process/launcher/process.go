@@ -18,6 +18,7 @@ import (
 	"github.com/urmock/urmock/internal/call/sweep"
 	"github.com/urmock/urmock/internal/client/cxxname"
 	"github.com/urmock/urmock/internal/client/runtimes"
+	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
 	"github.com/urmock/urmock/internal/support/version"
@@ -46,7 +47,7 @@ type Process struct {
 	// have read.
 	Hints []string `json:"hints,omitempty"`
 	// Unwatched says which of its own accesses could have raced with a command unnoticed.
-	Unwatched []wire.Unwatched `json:"unwatched,omitempty"`
+	Unwatched []hostwatch.Gap `json:"unwatched,omitempty"`
 
 	conn   *wire.Conn
 	bridge Bridge
@@ -256,7 +257,9 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Unbuilt != nil:
 		p.unbuilt = *e.Unbuilt
 	case e.Unwatched != "":
-		p.Unwatched = append(p.Unwatched, e.Unwatched)
+		if !slices.Contains(p.Unwatched, e.Unwatched) {
+			p.Unwatched = append(p.Unwatched, e.Unwatched)
+		}
 	case e.Pending != nil:
 		p.pending = e.Pending
 	case e.Mark != nil:

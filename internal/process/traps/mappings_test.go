@@ -26,10 +26,11 @@ func TestBothWaysFindAMappingAndItsProtection(t *testing.T) {
 	require.NoError(t, unix.Madvise(bytes[:page], unix.MADV_DONTFORK))
 	at := func(i int) uint64 { return uint64(uintptr(unsafe.Pointer(&bytes[0]))) + uint64(i*page) }
 
-	alike, protection := mappedAlike(memory.Range{Start: at(0), End: at(4)})
+	var m mappings
+	alike, protection := m.mappedAlike(memory.Range{Start: at(0), End: at(4)})
 	assert.Equal(t, memory.Range{Start: at(0), End: at(2)}, alike)
 	assert.Equal(t, writable, protection)
-	alike, _ = mappedAlike(memory.Range{End: uint64(page)})
+	alike, _ = m.mappedAlike(memory.Range{End: uint64(page)})
 	assert.Zero(t, alike)
 
 	end, protection := readMapping(at(2))

@@ -7,17 +7,25 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/support/heldfile"
 )
+
+// mappings tells how the process's memory is mapped.
+type mappings struct {
+	// file is nil until it is first needed. Opening it takes longer than asking it does.
+	file *heldfile.File
+}
 
 // pagesOf returns the whole pages that hold some of an area's bytes and no other data, and their
 // protection. The range is empty if there are none.
-func pagesOf(area hostwatch.Area, bytes memory.Range) (pages memory.Range, protection int) {
+func (m *mappings) pagesOf(area hostwatch.Area, bytes memory.Range) (pages memory.Range, protection int) {
 	mask := uint64(os.Getpagesize() - 1)
 	pages.Start = max(bytes.Start&^mask, (area.Room.Start+mask)&^mask)
 	pages.End = min((bytes.End+mask)&^mask, area.Room.End&^mask)
@@ -25,20 +33,19 @@ func pagesOf(area hostwatch.Area, bytes memory.Range) (pages memory.Range, prote
 	case pages.Start >= pages.End:
 		return memory.Range{}, 0
 	case area.Foreign:
-		return mappedAlike(pages)
+		return m.mappedAlike(pages)
 	}
 	return pages, unix.PROT_READ | unix.PROT_WRITE
 }
 
 // mappedAlike returns as much of the start of some pages as is mapped with one protection, and
 // that protection.
-func mappedAlike(pages memory.Range) (alike memory.Range, protection int) {
+func (m *mappings) mappedAlike(pages memory.Range) (alike memory.Range, protection int) {
 	alike = memory.Range{Start: pages.Start, End: pages.Start}
-	maps, err := unix.Open("/proc/self/maps", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	maps, err := m.descriptor()
 	if err != nil {
 		return alike, 0 // Without it, nothing is known to be mapped.
 	}
-	defer unix.Close(maps) //nolint:errcheck // Nothing was written.
 	for alike.End < pages.End {
 		end, granted, err := askMapping(maps, alike.End)
 		if err != nil {
@@ -50,6 +57,19 @@ func mappedAlike(pages memory.Range) (alike memory.Range, protection int) {
 		alike.End, protection = min(end, pages.End), granted
 	}
 	return alike, protection
+}
+
+func (m *mappings) descriptor() (fd int, err error) {
+	if m.file != nil {
+		if fd, err = m.file.Descriptor(); err == nil {
+			return fd, nil
+		}
+	}
+	// Once the program has closed it, /proc may give the same file another number.
+	if m.file, err = heldfile.Open("/proc/self/maps", unix.O_RDONLY, 0); err != nil {
+		return -1, err
+	}
+	return m.file.Descriptor()
 }
 
 // askMapping returns the end and the protection of the mapping that holds an address, given an open
@@ -107,9 +127,11 @@ func parseMapping(line string) (mapping memory.Range, protection int) {
 
 // protect gives pages a protection, and reports whether it did.
 func protect(pages memory.Range, protection int) bool {
-	if pages.Start == pages.End {
-		return false
-	}
 	_, _, failure := unix.RawSyscall(unix.SYS_MPROTECT, uintptr(pages.Start), uintptr(pages.End-pages.Start), uintptr(protection))
 	return failure == 0
+}
+
+// protectionCost estimates the time that it takes to protect some pages and to lift that.
+func protectionCost(pages memory.Range) time.Duration {
+	return 10*time.Microsecond + time.Duration((pages.End-pages.Start)/memory.HostPage)*100*time.Nanosecond
 }

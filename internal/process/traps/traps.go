@@ -9,9 +9,11 @@
 package traps
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"sync"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -23,6 +25,9 @@ import (
 // Slots is how many traps a process can have at once.
 const Slots = 128
 
+// idleThreads is how many threads keep their events open while they have no watchpoint.
+const idleThreads = 4
+
 // Handler is the signal handler that deals with a trap when it springs.
 type Handler interface {
 	// Expect tells it of the trap in a slot, before that is set. It must put back the pages'
@@ -30,8 +35,8 @@ type Handler interface {
 	Expect(slot int, bytes, pages memory.Range, protection int)
 	// Forget tells it that the trap has been lifted.
 	Forget(slot int)
-	// LacksWatchpoints tells it, once, that the system has no watchpoints to give.
-	LacksWatchpoints()
+	// NoteGap tells it, once, of a gap that the traps leave.
+	NoteGap(hostwatch.Gap)
 }
 
 // Traps is a process's traps.
@@ -39,13 +44,15 @@ type Traps struct {
 	handler Handler
 
 	mu sync.Mutex
-	// lacksWatchpoints is set once the system has refused one.
+	// lacksWatchpoints is set once the system has refused one for good.
 	lacksWatchpoints bool
 	// caught is nil for each slot that is free.
 	caught [Slots]func(hostwatch.Access)
 	next   int
-	// watchpoints are those that are set, with the first to give up first.
-	watchpoints []*watchpoint
+	// threads are the watchpoints of each thread that has had some lately, the newest last.
+	threads  []*watchpoints
+	mappings mappings
+	gaps     []hostwatch.Gap
 }
 
 // New returns the traps of a process.
@@ -58,16 +65,17 @@ func (*Traps) Thread() int { return unix.Gettid() }
 func (*Traps) Margin() int { return os.Getpagesize() }
 
 // Set implements [hostwatch.Means].
-func (t *Traps) Set(area hostwatch.Area, caught func(hostwatch.Access)) (lift func()) {
+func (t *Traps) Set(area hostwatch.Area, caught func(hostwatch.Access)) (lift func(), cost time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	slot, found := t.freeSlot()
 	if !found {
-		return func() {}
+		t.noteGap(hostwatch.LongQueues)
+		return func() {}, 0
 	}
 	start := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(area.Bytes))))
 	bytes := memory.Range{Start: start, End: start + uint64(len(area.Bytes))}
-	pages, protection := pagesOf(area, bytes)
+	pages, protection := t.mappings.pagesOf(area, bytes)
 	t.caught[slot] = caught
 	t.handler.Expect(slot, bytes, pages, protection)
 
@@ -75,21 +83,71 @@ func (t *Traps) Set(area hostwatch.Area, caught func(hostwatch.Access)) (lift fu
 	if area.NoReads {
 		forbidden |= unix.PROT_READ | unix.PROT_EXEC
 	}
-	protected := protect(pages, protection&^forbidden)
+	protected := pages.Start < pages.End && protect(pages, protection&^forbidden)
+	if protected {
+		cost = protectionCost(pages)
+	}
 	// Programs read results from the front, or look at the last one. A source is rewritten or
 	// freed from the front.
-	last := wordAt(bytes, bytes.End-1)
+	words := make([]word, 0, 2)
+	last := wordAt(bytes, bytes.End-1, area.NoReads)
 	if area.NoReads && last.Start > bytes.Start && (!protected || last.End > pages.End) {
-		t.watch(slot, area, last)
+		words = append(words, last)
 	}
 	if !protected || bytes.Start < pages.Start {
-		t.watch(slot, area, wordAt(bytes, bytes.Start))
+		words = append(words, wordAt(bytes, bytes.Start, area.NoReads))
 	}
+	watching, watchingCost := t.watch(area.Thread, words)
 	return func() {
 		if protected {
 			protect(pages, protection)
 		}
-		t.free(slot)
+		t.free(slot, bytes, watching)
+	}, cost + watchingCost
+}
+
+// watch sets watchpoints on some words. It returns those of the thread, or nil if it set none.
+func (t *Traps) watch(thread int, words []word) (w *watchpoints, cost time.Duration) {
+	if len(words) == 0 || t.lacksWatchpoints {
+		return nil, 0
+	}
+	w = t.watchpointsOf(thread)
+	for _, word := range words {
+		// Comparing still sees a write to a word that loses its watchpoint, but no read.
+		if lost := w.want(word); lost.noReads {
+			t.noteGap(hostwatch.LongQueues)
+		}
+	}
+	return w, t.apply(w) + changeCost // Lifting takes a change too.
+}
+
+func (t *Traps) watchpointsOf(thread int) *watchpoints {
+	if i := slices.IndexFunc(t.threads, func(known *watchpoints) bool { return known.thread == thread }); i >= 0 {
+		return t.threads[i]
+	}
+	if i := slices.IndexFunc(t.threads, (*watchpoints).isIdle); i >= 0 && len(t.threads) >= idleThreads {
+		t.threads[i].close()
+		t.threads = slices.Delete(t.threads, i, i+1)
+	}
+	w := &watchpoints{thread: thread}
+	t.threads = append(t.threads, w)
+	return w
+}
+
+func (t *Traps) apply(w *watchpoints) time.Duration {
+	cost, err := w.apply()
+	if err != nil && !errors.Is(err, unix.ESRCH) { // That means only that the thread has ended.
+		t.noteGap(hostwatch.PartialPages)
+		// The processor's registers and the process's descriptors may be free again later.
+		t.lacksWatchpoints = !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EMFILE)
+	}
+	return cost
+}
+
+func (t *Traps) noteGap(gap hostwatch.Gap) {
+	if !slices.Contains(t.gaps, gap) {
+		t.gaps = append(t.gaps, gap)
+		t.handler.NoteGap(gap)
 	}
 }
 
@@ -104,15 +162,14 @@ func (t *Traps) freeSlot() (slot int, found bool) {
 	return 0, false
 }
 
-func (t *Traps) free(slot int) {
+// free ends the trap in a slot, and its watchpoints if it has any.
+func (t *Traps) free(slot int, bytes memory.Range, watching *watchpoints) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.watchpoints = slices.DeleteFunc(t.watchpoints, func(w *watchpoint) bool {
-		if w.slot == slot {
-			w.remove()
-		}
-		return w.slot == slot
-	})
+	if watching != nil {
+		watching.release(bytes)
+		t.apply(watching)
+	}
 	t.handler.Forget(slot)
 	t.caught[slot] = nil
 }

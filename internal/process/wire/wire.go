@@ -14,6 +14,7 @@ import (
 	"github.com/urmock/urmock/handles"
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/compute/capture"
+	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/launch"
 	"github.com/urmock/urmock/internal/report/misuse"
 	"github.com/urmock/urmock/profile"
@@ -88,6 +89,8 @@ type Setup struct {
 	// Watchdog and StepBudget are the simulator's.
 	Watchdog   time.Duration
 	StepBudget uint64
+	// WatchAll lifts the bound on the cost of watching the host.
+	WatchAll bool
 	// Heartbeat, unless zero, is how often to send [Event.Progress] while there is any.
 	Heartbeat time.Duration
 	// ShowLaunches asks for [Event.Show] during long launches.
@@ -132,7 +135,7 @@ type Event struct {
 	// Unbuilt has the calls for which the SYCL runtime has so far built no kernel.
 	Unbuilt *[]runtimes.Unbuilt `json:",omitzero"`
 	// Unwatched is sent once for each gap in the watch on the program's own accesses.
-	Unwatched Unwatched `json:",omitzero"`
+	Unwatched hostwatch.Gap `json:",omitzero"`
 	// Failure says why the library cannot do what the setup asks.
 	Failure string   `json:",omitzero"`
 	Pending *Pending `json:",omitzero"`
@@ -154,18 +157,6 @@ type Event struct {
 	// Crash is where a process with faults to inject met a memory fault outside the runtime.
 	Crash *finding.Frame `json:",omitzero"`
 }
-
-// Unwatched names some of the program's accesses that could have raced with a command unnoticed.
-type Unwatched string
-
-// The gaps in the watch.
-const (
-	// PartialPages are reads of memory that shares a page with other data, on a system that has no
-	// hardware watchpoints to give.
-	PartialPages Unwatched = "partial-pages"
-	// SomeCommands are accesses under commands that were left out to bound the cost.
-	SomeCommands Unwatched = "some-commands"
-)
 
 // Holding is sent by a process that will run no exit handler, as each object that
 // could leak is made and released.

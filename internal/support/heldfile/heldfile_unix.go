@@ -43,17 +43,25 @@ func Open(path string, flags int, mode fs.FileMode) (*File, error) {
 	return f, nil
 }
 
-// open avoids the numbers of the standard streams, to which a program may print though it has closed them.
 func open(path string, flags int, mode fs.FileMode) (int, error) {
 	fd, err := uninterrupted(func() (int, error) { return syscall.Open(path, flags|syscall.O_CLOEXEC, uint32(mode)) })
-	if err == nil && fd <= syscall.Stderr {
-		defer syscall.Close(fd) //nolint:errcheck // Nothing was written to it.
-		fd, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, syscall.Stderr+1)
+	if err == nil {
+		fd, err = AboveStandard(fd)
 	}
 	if err != nil {
 		return -1, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	return fd, nil
+}
+
+// AboveStandard moves a new descriptor off the numbers of the standard streams, to which a program
+// may print though it has closed them.
+func AboveStandard(fd int) (int, error) {
+	if fd > syscall.Stderr {
+		return fd, nil
+	}
+	defer syscall.Close(fd) //nolint:errcheck // Nothing was written to it.
+	return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, syscall.Stderr+1)
 }
 
 func uninterrupted(call func() (int, error)) (int, error) {

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
@@ -37,11 +38,16 @@ static void upload(const int *from, int count) {
 	pause_if_asked();
 }
 
-// launch has a kernel set each of count results to its input.
-static void launch(int *results, int *inputs, size_t count) {
+// copier returns a kernel that sets each result to its input.
+static cl_kernel copier(int *results, int *inputs) {
 	cl_kernel kernel = kernel_of("kernel void k(global int *out, global int *in) { out[get_global_id(0)] = in[get_global_id(0)]; }", "k");
 	MUST(clSetKernelArgSVMPointer(kernel, 0, results));
 	MUST(clSetKernelArgSVMPointer(kernel, 1, inputs));
+	return kernel;
+}
+
+static void launch(int *results, int *inputs, size_t count) {
+	cl_kernel kernel = copier(results, inputs);
 	MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, NULL, NOW));
 	MUST(clReleaseKernel(kernel));
 	pause_if_asked();
@@ -60,6 +66,11 @@ static void upload_and_return(void) {
 static void overwrite_stack(void) {
 	volatile int values[4 * SMALL];
 	for (int i = 0; i < 4 * SMALL; i++) values[i] = 1; // dead_stack
+}
+
+static void replace_descriptors(void) {
+	int null = open("/dev/null", O_RDONLY);
+	for (int fd = 3; fd < 40; fd++) dup2(null, fd);
 }
 
 static void on_trap(int signal) { seen = signal; }
@@ -93,17 +104,23 @@ static void copies(int *heap) {
 	} else if (is("dead_stack")) {
 		upload_and_return();
 		overwrite_stack();
+	} else if (is("closed_before") || is("closed_under")) {
+		download(in_static, SMALL);
+		MUST(clFinish(queue));
+		if (is("closed_before")) replace_descriptors();
+		download(in_static, SMALL);
+		if (is("closed_under")) replace_descriptors();
+		seen = in_static[0]; // closed_before // closed_under
+	} else if (is("four_results")) {
+		for (int i = 0; i < 4; i++) download(heap + 2 * i, 1);
+		seen = heap[0]; // four_results
+	} else if (is("crowded")) {
+		for (int i = 0; i < 5; i++) download(heap + 2 * i, 1);
+		exit(3);
 	} else if (is("abort")) {
 		on_stack[0] = 1;
 		download(on_stack, 1);
 		assert(on_stack[0] == 0 && waits); // abort
-	} else if (is("late_in_a_loop")) {
-		for (int i = 0; i < 100; i++) {
-			MUST(clFinish(queue));
-			in_static[0] = 1;
-			download(in_static, 1);
-		}
-		exit(in_static[0]);
 	} else if (is("mapping")) {
 		int *mapped = NEW(clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, SMALL * sizeof(int), NOW, &status));
 		pause_if_asked();
@@ -140,6 +157,63 @@ static void kernels(int *results, int *inputs) {
 	MUST(clFinish(queue));
 }
 
+// In each round but the chosen ones, these wait whatever the arguments say.
+static void loops(int *heap, int *results, int *inputs) {
+	int rounds = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 200, asked = waits;
+	cl_kernel kernel = is("last_launch") || is("long_queue") ? copier(results, inputs) : NULL;
+	for (int i = 1; i <= rounds; i++) {
+		waits = asked || (is("rare_branch") ? i % 100 != 0 : i < rounds);
+		if (is("last_download")) {
+			download(in_static, SMALL);
+			seen = in_static[0]; // last_download
+		} else if (is("rare_branch")) {
+			download(in_static, SMALL);
+			seen = in_static[SMALL - 1]; // rare_branch
+			MUST(clFinish(queue));
+		} else if (is("moving_result")) {
+			download(heap + i, 1);
+			seen = heap[i]; // moving_result
+		} else if (is("last_upload")) {
+			upload(heap, SMALL);
+			heap[5]++;
+			MUST(clEnqueueCopyBuffer(queue, buffer, buffer, 0, 64, 64, NOW));
+			MUST(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 64, sizeof in_static, in_static, NOW));
+		} else if (is("last_launch")) {
+			MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, AT(SMALL, 1, 1), NULL, NOW));
+			pause_if_asked();
+			seen = results[7]; // last_launch
+		} else if (is("long_queue")) {
+			MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, AT(SMALL, 1, 1), NULL, NOW));
+		}
+	}
+	waits = asked;
+	if (is("long_queue")) {
+		pause_if_asked();
+		seen = results[7]; // long_queue
+	}
+	MUST(clFinish(queue));
+	if (kernel) MUST(clReleaseKernel(kernel));
+}
+
+// glibc's free writes nothing to a block that it merges with a neighbour of these kinds.
+static void *merged_frees(void *unused) {
+	enum { COUNT = 5000 };
+	if (!strstr(mode, "merged")) return NULL;
+	// These are larger than any hole in the heap, so they lie in a row at its top.
+	mallopt(M_TRIM_THRESHOLD, 1 << 30);
+	mallopt(M_MMAP_THRESHOLD, 1 << 24);
+	upload(in_static, 1);
+	MUST(clFinish(queue));
+	int *volatile before = calloc(LARGE, 1), *source = calloc(LARGE, 1), *volatile after = calloc(LARGE, 1);
+	if (strstr(mode, "top")) free(after), after = NULL;
+	upload(source, COUNT);
+	if (strstr(mode, "before")) free(before), before = NULL;
+	if (!strstr(mode, "correct")) free(source), source = NULL;
+	MUST(clFinish(queue));
+	free(before), free(source), free(after);
+	return NULL;
+}
+
 static void correct(int *heap) {
 	if (is("correct_neighbours")) {
 		// A system call and the C library use the bytes on both sides.
@@ -159,6 +233,14 @@ static void correct(int *heap) {
 		static const int table[5000] = {1};
 		upload(table, 5000);
 		seen = table[2500];
+	} else if (is("correct_closed")) {
+		download(heap, SMALL);
+		replace_descriptors();
+		MUST(clFinish(queue));
+		seen = heap[0];
+		download(heap, LARGE);
+		MUST(clFinish(queue));
+		for (int fd = 3; fd < 40; fd++) assert(read(fd, heap, 1) == 0);
 	} else if (is("correct_own_trap")) {
 		signal(SIGTRAP, on_trap);
 		download(heap, SMALL);
@@ -179,6 +261,14 @@ int main(int argc, char **argv) {
 	memset(inputs, 0, SMALL * sizeof(int));
 	copies(heap);
 	kernels(results, inputs);
+	loops(heap, results, inputs);
+	pthread_t thread;
+	if (strstr(mode, "in_thread")) {
+		pthread_create(&thread, NULL, merged_frees, NULL);
+		pthread_join(thread, NULL);
+	} else {
+		merged_frees(NULL);
+	}
 	correct(heap);
 	MUST(release(context, results));
 	MUST(release(context, inputs));
