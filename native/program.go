@@ -85,6 +85,9 @@ func (p *program) failure(cmd *exec.Cmd) (err error) {
 			for _, hint := range process.Hints {
 				err = fmt.Errorf("%w\n%s", err, hint)
 			}
+			for _, gap := range process.Unwatched {
+				err = fmt.Errorf("%w\n%s %s", err, process, gap.Explanation())
+			}
 		}
 	case len(p.verdict.Processes) == 0 && !p.allowUnused:
 		return ErrUnused

@@ -62,6 +62,8 @@ type command struct {
 	raced bool
 	// usedHostAtomics is set once a kernel has accessed host memory atomically.
 	usedHostAtomics bool
+	// givenHostMemory is set if the command does not block, and is given memory that the host can touch.
+	givenHostMemory bool
 	// migrates is set if the work may be a copy that the client's runtime makes by itself.
 	migrates bool
 }

@@ -78,14 +78,6 @@ func (f friends) WatchHostBy(means hostwatch.Means) { f.machine.means = means }
 // WatchAll lifts the bound on the cost of the watch. Call it before the machine is used.
 func (f friends) WatchAll() { f.machine.watchesAll = true }
 
-// Unwatched returns the gaps that the watch has left so far.
-func (f friends) Unwatched() []hostwatch.Gap {
-	if c := f.machine.started.Load(); c != nil {
-		return c.hostWatch.Gaps()
-	}
-	return nil
-}
-
 // consider decides whether to watch a command that is about to be submitted.
 func (w *hostWatch) consider(c *command) {
 	earned := commandTime
@@ -93,7 +85,8 @@ func (w *hostWatch) consider(c *command) {
 		earned += client.CommandTime()
 	}
 	w.Budget.Earn(earned)
-	if c.blocking || c.work == nil || !c.usesHostMemory() {
+	c.givenHostMemory = !c.blocking && c.work != nil && c.usesHostMemory()
+	if !c.givenHostMemory {
 		return
 	}
 	var uses useList
@@ -280,7 +273,7 @@ func (c *command) doWork() (elapsed uint64, err error) {
 	w := &core.hostWatch
 	w.Pause()
 	defer w.Resume()
-	if (!w.IsIdle() || w.waiting.Load()) && c.mayTalkToHost() {
+	if (c.givenHostMemory || !w.IsIdle() || w.waiting.Load()) && c.mayTalkToHost() {
 		w.lastTalker.Store(max(w.lastTalker.Load(), c.ID()))
 		if !w.IsIdle() {
 			w.NoteGap(hostwatch.Signals)

@@ -106,7 +106,7 @@ func TestAMissingWaitIsCaughtInTheLastRoundOfALoop(t *testing.T) {
 		}
 		r.ok(r.QueueFinish(r.queue))
 		assert.Len(t, *found, rounds-waits)
-		assert.Empty(t, friend.Of(r.Sim).Unwatched())
+		assert.Empty(t, friend.Of(r.Sim).Hints())
 	}
 }
 
@@ -120,7 +120,7 @@ func TestCommandsThatRepeatABufferTakeOneGuard(t *testing.T) {
 	first[0]++
 	r.ok(r.QueueFinish(r.queue))
 	assert.Len(t, *found, 1)
-	assert.Empty(t, friend.Of(r.Sim).Unwatched())
+	assert.Empty(t, friend.Of(r.Sim).Hints())
 }
 
 func TestTheHintsSayThatCommandsWentUnwatched(t *testing.T) {

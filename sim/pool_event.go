@@ -14,11 +14,13 @@ type poolEvent struct {
 	object
 	context *context
 
-	// mu guards periods. It is never held while a command runs.
+	// mu guards periods and waits. It is never held while a command runs.
 	mu sync.Mutex
 	// periods starts with the present one. Each but the last ends in a reset that a
 	// queue has been given.
 	periods []period
+	// waits has the latest wait of each queue since the host last reset the event.
+	waits []poolWait
 }
 
 // period is the time from one reset of an event to the next. It holds each of its events.

@@ -28,6 +28,8 @@ type allocation struct {
 	charge charge
 	// readOnly is set for memory that was registered so.
 	readOnly bool
+	// anySize is set for memory that may be larger than the device allocates otherwise.
+	anySize bool
 	// resident is set while every kernel may reach the memory without being given it.
 	resident atomic.Bool
 	// coarse is nil unless the host needs a mapping to touch the memory.
@@ -74,7 +76,7 @@ func (m *Machine) allocate(a *allocation, size, align uint64) (err error) {
 	switch {
 	case !slices.ContainsFunc(devices, func(d *device) bool { return d.limits().supportsUSM(a.kind) }):
 		return ur.ErrInvalidOperation.Because("%v does not support %v", devices[0], a.kind)
-	case size == 0 || !slices.ContainsFunc(devices, func(d *device) bool { return size <= d.limits().maxAllocation }):
+	case size == 0 || !slices.ContainsFunc(devices, func(d *device) bool { return a.anySize || size <= d.limits().maxAllocation }):
 		return ur.ErrInvalidUSMSize.Because("%s", describeOversize(size, devices[0]))
 	case a.device != nil:
 		a.charge, err = m.charge(a.context, a.device, size)
@@ -126,6 +128,8 @@ func (m *Machine) usmAlloc(fn ur.Function, kind ur.USMType, c ur.Context, d ur.D
 	var align uint64
 	if desc != nil {
 		align = uint64(desc.Align)
+		relaxed, isGiven := ur.FindExtension[*ur.USMRelaxedLimits](desc.Next)
+		a.anySize = isGiven && relaxed.MaxSize
 	}
 	if align > maxAlignment {
 		return ur.Ptr{}, ur.ErrInvalidValue.Because("an alignment of %d bytes is above the limit of %d", align, maxAlignment)

@@ -1642,4 +1642,11 @@ type ExtensionAPI interface {
 	// SamplerGetAddressingModesExt returns a sampler's addressing mode for each axis. No query
 	// gives more than the first.
 	SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error)
+	// PoolEventNoteWaitExt notes a command that waits for a pool event and, unless that is a
+	// barrier, the barrier that has its queue's later commands wait too.
+	PoolEventNoteWaitExt(poolEvent PoolEvent, event, barrier Event) error
+	// PoolEventEndUseExt precedes a reset by the host, or else a release. A command that
+	// may signal the event or look at its signal, and that the host has not seen do so, is a
+	// finding.
+	PoolEventEndUseExt(poolEvent PoolEvent, resets bool) error
 }

@@ -57,3 +57,12 @@ type DeviceTraits struct {
 	// Pipes and FineGrainSVM are the parts of OpenCL that the device claims.
 	Pipes, FineGrainSVM bool
 }
+
+// USMRelaxedLimits stands in the chain of a [USMDesc]. It is urmock's own, as UR has no such struct.
+type USMRelaxedLimits struct {
+	// MaxSize lets the allocation be larger than the device's MAX_MEM_ALLOC_SIZE.
+	MaxSize bool
+}
+
+// StructureType returns a value that UR does not use.
+func (*USMRelaxedLimits) StructureType() StructureType { return 0x7fff0000 }

@@ -321,6 +321,8 @@ const (
 	FunctionUSMSetNameExt                    Function = 571
 	FunctionCommandBufferGetQueueExt         Function = 572
 	FunctionSamplerGetAddressingModesExt     Function = 573
+	FunctionPoolEventNoteWaitExt             Function = 574
+	FunctionPoolEventEndUseExt               Function = 575
 )
 
 // functionsInUR is the number of UR's own entry points.
@@ -641,6 +643,8 @@ var tableOrder = [...]Function{
 	FunctionUSMSetNameExt,
 	FunctionCommandBufferGetQueueExt,
 	FunctionSamplerGetAddressingModesExt,
+	FunctionPoolEventNoteWaitExt,
+	FunctionPoolEventEndUseExt,
 }
 
 var entryPoints = [...]entryPoint{
@@ -2296,6 +2300,16 @@ var entryPoints = [...]entryPoint{
 	FunctionSamplerGetAddressingModesExt: {
 		name:   "urSamplerGetAddressingModesExt",
 		params: (*SamplerGetAddressingModesExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventNoteWaitExt: {
+		name:   "urPoolEventNoteWaitExt",
+		params: (*PoolEventNoteWaitExtParams)(nil),
+		errors: []Result{ErrInvalidNullHandle},
+	},
+	FunctionPoolEventEndUseExt: {
+		name:   "urPoolEventEndUseExt",
+		params: (*PoolEventEndUseExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle},
 	},
 }

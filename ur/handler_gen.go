@@ -2647,3 +2647,19 @@ func (h Handler) SamplerGetAddressingModesExt(sampler Sampler) (first, second, t
 	err = h(p)
 	return p.First, p.Second, p.Third, err
 }
+
+// PoolEventNoteWaitExt calls h with the call's parameters.
+//
+//go:noinline
+func (h Handler) PoolEventNoteWaitExt(poolEvent PoolEvent, event, barrier Event) error {
+	p := &PoolEventNoteWaitExtParams{PoolEvent: poolEvent, Event: event, Barrier: barrier}
+	return h(p)
+}
+
+// PoolEventEndUseExt calls h with the call's parameters.
+//
+//go:noinline
+func (h Handler) PoolEventEndUseExt(poolEvent PoolEvent, resets bool) error {
+	p := &PoolEventEndUseExtParams{PoolEvent: poolEvent, Resets: resets}
+	return h(p)
+}

@@ -5345,3 +5345,32 @@ func (p *SamplerGetAddressingModesExtParams) Call(api API) (err error) {
 	p.First, p.Second, p.Third, err = Extensions(api).SamplerGetAddressingModesExt(p.Sampler)
 	return err
 }
+
+// PoolEventNoteWaitExtParams is one call to urPoolEventNoteWaitExt.
+type PoolEventNoteWaitExtParams struct {
+	PoolEvent PoolEvent
+	Event     Event
+	Barrier   Event
+}
+
+// Function returns [FunctionPoolEventNoteWaitExt].
+func (*PoolEventNoteWaitExtParams) Function() Function { return FunctionPoolEventNoteWaitExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventNoteWaitExtParams) Call(api API) error {
+	return Extensions(api).PoolEventNoteWaitExt(p.PoolEvent, p.Event, p.Barrier)
+}
+
+// PoolEventEndUseExtParams is one call to urPoolEventEndUseExt.
+type PoolEventEndUseExtParams struct {
+	PoolEvent PoolEvent
+	Resets    bool
+}
+
+// Function returns [FunctionPoolEventEndUseExt].
+func (*PoolEventEndUseExtParams) Function() Function { return FunctionPoolEventEndUseExt }
+
+// Call makes the call on api and stores its results in p.
+func (p *PoolEventEndUseExtParams) Call(api API) error {
+	return Extensions(api).PoolEventEndUseExt(p.PoolEvent, p.Resets)
+}

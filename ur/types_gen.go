@@ -842,5 +842,6 @@ func NewExtensions() []Extension {
 		&Win32Name{},
 		&EventDesc{},
 		&ImageUserPitchDesc{},
+		&USMRelaxedLimits{},
 	}
 }

@@ -1566,3 +1566,13 @@ func (Unimplemented) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queu
 func (Unimplemented) SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error) {
 	return 0, 0, 0, ErrUnsupportedFeature
 }
+
+// PoolEventNoteWaitExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventNoteWaitExt(poolEvent PoolEvent, event, barrier Event) error {
+	return ErrUnsupportedFeature
+}
+
+// PoolEventEndUseExt returns [ErrUnsupportedFeature].
+func (Unimplemented) PoolEventEndUseExt(poolEvent PoolEvent, resets bool) error {
+	return ErrUnsupportedFeature
+}

@@ -3565,3 +3565,21 @@ func (v *validated) SamplerGetAddressingModesExt(sampler Sampler) (first, second
 	r0, r1, r2, failure := v.extensions.SamplerGetAddressingModesExt(sampler)
 	return r0, r1, r2, v.outcome(FunctionSamplerGetAddressingModesExt, failure)
 }
+
+func (v *validated) PoolEventNoteWaitExt(poolEvent PoolEvent, event, barrier Event) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventNoteWaitExt, ErrInvalidNullHandle, "poolEvent == 0")
+	case event == 0:
+		return v.refuse(FunctionPoolEventNoteWaitExt, ErrInvalidNullHandle, "event == 0")
+	}
+	return v.outcome(FunctionPoolEventNoteWaitExt, v.extensions.PoolEventNoteWaitExt(poolEvent, event, barrier))
+}
+
+func (v *validated) PoolEventEndUseExt(poolEvent PoolEvent, resets bool) error {
+	switch {
+	case poolEvent == 0:
+		return v.refuse(FunctionPoolEventEndUseExt, ErrInvalidNullHandle, "poolEvent == 0")
+	}
+	return v.outcome(FunctionPoolEventEndUseExt, v.extensions.PoolEventEndUseExt(poolEvent, resets))
+}

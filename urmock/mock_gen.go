@@ -325,6 +325,8 @@ type Hooks struct {
 	USMSetNameExt                                    point.USMSetNameExt
 	CommandBufferGetQueueExt                         point.CommandBufferGetQueueExt
 	SamplerGetAddressingModesExt                     point.SamplerGetAddressingModesExt
+	PoolEventNoteWaitExt                             point.PoolEventNoteWaitExt
+	PoolEventEndUseExt                               point.PoolEventEndUseExt
 }
 
 // Function returns the point of f, for hooks that take any [ur.Params]. It
@@ -957,6 +959,10 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.CommandBufferGetQueueExt.Point)
 	case ur.FunctionSamplerGetAddressingModesExt:
 		return callbacks.As[ur.Params](&h.SamplerGetAddressingModesExt.Point)
+	case ur.FunctionPoolEventNoteWaitExt:
+		return callbacks.As[ur.Params](&h.PoolEventNoteWaitExt.Point)
+	case ur.FunctionPoolEventEndUseExt:
+		return callbacks.As[ur.Params](&h.PoolEventEndUseExt.Point)
 	}
 	return nil
 }
@@ -1901,6 +1907,12 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	}
 	if callbacks.Used(&h.SamplerGetAddressingModesExt.Point) {
 		visit(ur.FunctionSamplerGetAddressingModesExt)
+	}
+	if callbacks.Used(&h.PoolEventNoteWaitExt.Point) {
+		visit(ur.FunctionPoolEventNoteWaitExt)
+	}
+	if callbacks.Used(&h.PoolEventEndUseExt.Point) {
+		visit(ur.FunctionPoolEventEndUseExt)
 	}
 }
 
@@ -8496,4 +8508,39 @@ func (m *Mock) SamplerGetAddressingModesExt(sampler ur.Sampler) (first, second, 
 		m.failed(ur.FunctionSamplerGetAddressingModesExt, err)
 	}
 	return first, second, third, err
+}
+
+// PoolEventNoteWaitExt notes a command that waits for a pool event and, unless that is a
+// barrier, the barrier that has its queue's later commands wait too.
+func (m *Mock) PoolEventNoteWaitExt(poolEvent ur.PoolEvent, event, barrier ur.Event) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventNoteWaitExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventNoteWaitExt(poolEvent, event, barrier)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventNoteWaitExt.Point)
+		p := new(ur.PoolEventNoteWaitExtParams)
+		p.PoolEvent, p.Event, p.Barrier = poolEvent, event, barrier
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventNoteWaitExt, err)
+	}
+	return err
+}
+
+// PoolEventEndUseExt precedes a reset by the host, or else a release. A command that
+// may signal the event or look at its signal, and that the host has not seen do so, is a
+// finding.
+func (m *Mock) PoolEventEndUseExt(poolEvent ur.PoolEvent, resets bool) (err error) {
+	if callbacks.Bypass(&m.On.PoolEventEndUseExt.Point) {
+		err = ur.Extensions(m.backend).PoolEventEndUseExt(poolEvent, resets)
+	} else {
+		ticket := callbacks.Enter(&m.On.PoolEventEndUseExt.Point)
+		p := new(ur.PoolEventEndUseExtParams)
+		p.PoolEvent, p.Resets = poolEvent, resets
+		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
+	}
+	if err != nil {
+		m.failed(ur.FunctionPoolEventEndUseExt, err)
+	}
+	return err
 }

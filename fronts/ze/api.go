@@ -92,7 +92,7 @@ type MemoryAPI interface {
 	// MemAllocShared makes uninitialised memory that the host and kernels can both use. The device may be null.
 	MemAllocShared(context Context, deviceDesc *DeviceMemAllocDesc, hostDesc *HostMemAllocDesc, size, alignment int, device Device) (ptr ur.Ptr, err error)
 	// MemAllocDevice makes uninitialised memory that the host cannot touch. A size of zero or above the device's
-	// limit is [ErrUnsupportedSize].
+	// limit is [ErrUnsupportedSize], unless the descriptor relaxes that limit.
 	MemAllocDevice(context Context, desc *DeviceMemAllocDesc, size, alignment int, device Device) (ptr ur.Ptr, err error)
 	// MemAllocHost makes uninitialised host memory that kernels can use. An alignment that is no power of two is
 	// [ErrUnsupportedAlignment].

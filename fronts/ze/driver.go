@@ -89,6 +89,7 @@ func (b *backend) DriverGetExtensionProperties(driver Driver) ([]Extension, erro
 		"ZE_experimental_event_pool_counter_based",
 		"ZE_experimental_immediate_command_list_append",
 		"ZE_experimental_module_program",
+		"ZE_experimental_relaxed_allocation_limits",
 		"ZE_extension_device_cache_line_size",
 		"ZE_extension_device_ip_version",
 		"ZE_extension_device_memory_properties",
@@ -97,5 +98,6 @@ func (b *backend) DriverGetExtensionProperties(driver Driver) ([]Extension, erro
 		"ZE_extension_kernel_max_group_size_properties",
 		"ZE_extension_memory_free_policies",
 		"ZE_extension_pci_properties",
+		"ZE_extension_relaxed_allocation_limits",
 	), valid(b, driver)
 }

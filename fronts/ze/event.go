@@ -124,6 +124,9 @@ func (b *backend) EventDestroy(h Event) error {
 		return b.ur.EventRelease(ur.Event(h))
 	}
 	b.retire("zeEventDestroy", handles.Handle(h))
+	if b.liesInPool(h) {
+		_ = b.ur.PoolEventEndUseExt(ur.PoolEvent(h), false) // A back end that cannot tell gives no finding.
+	}
 	// An event that has outlived its pool is still released, so that it is not also reported
 	// as a leak.
 	_, _, misused := b.ownEvent(h)
@@ -240,6 +243,7 @@ func (b *backend) EventHostReset(h Event) error {
 	if err := b.checkHostMayChange(h); err != nil {
 		return err
 	}
+	_ = b.ur.PoolEventEndUseExt(ur.PoolEvent(h), true) // A back end that cannot tell gives no finding.
 	return b.ur.PoolEventResetExt(ur.PoolEvent(h))
 }
 

@@ -49,6 +49,24 @@ type KernelPreferredGroupSizeProperties struct{ PreferredMultiple uint32 }
 // events counter-based. It takes only the flags that name kinds of list.
 type EventPoolCounterBasedExpDesc struct{ Flags EventCounterBasedFlags }
 
+// RelaxedAllocationLimitsExtFlags is ze_relaxed_allocation_limits_ext_flags_t.
+type RelaxedAllocationLimitsExtFlags uint32
+
+// RelaxedAllocationLimitsExtFlagMaxSize lets an allocation be larger than [DeviceProperties.MaxMemAllocSize].
+const RelaxedAllocationLimitsExtFlagMaxSize RelaxedAllocationLimitsExtFlags = 1
+
+// RelaxedAllocationLimitsExtDesc is ze_relaxed_allocation_limits_ext_desc_t. Shared memory takes it
+// from the device's descriptor.
+type RelaxedAllocationLimitsExtDesc struct {
+	Flags RelaxedAllocationLimitsExtFlags
+}
+
+// RelaxedAllocationLimitsExpDesc is ze_relaxed_allocation_limits_exp_desc_t, the older form of
+// [RelaxedAllocationLimitsExtDesc].
+type RelaxedAllocationLimitsExpDesc struct {
+	Flags RelaxedAllocationLimitsExtFlags
+}
+
 // SysmanDeviceExtProperties is zes_device_ext_properties_t.
 type SysmanDeviceExtProperties struct {
 	UUID  [16]byte

@@ -1,6 +1,7 @@
 package ze_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -116,4 +117,81 @@ func TestAnEventThatURHasTakenOverLeavesItsIndex(t *testing.T) {
 	taken, _ := r.URObject(handles.Handle(must(r.EventCreate(pool, &ze.EventDesc{}))), true)
 	r.ok(r.ur.EventRelease(ur.Event(taken)), r.EventDestroy(must(r.EventCreate(pool, &ze.EventDesc{}))))
 	assert.Empty(t, r.ur.Claim(finding.WrongHandle))
+}
+
+func TestTheHostMustNotResetAnEventUnderACommand(t *testing.T) {
+	const before = ", before it has waited for that"
+	for name, test := range map[string]struct {
+		// use has a list use an event, and returns another that is signaled once that use is over.
+		use  func(r *rig, list ze.CommandList, e ze.Event) ze.Event
+		want string
+	}{
+		"a barrier signals it": {func(r *rig, list ze.CommandList, e ze.Event) ze.Event {
+			r.ok(r.CommandListAppendBarrier(list, e, nil))
+			return e
+		}, "which urEnqueueEventsWaitWithBarrier on queue#\\d signals" + before},
+		"a barrier waits for it": {func(r *rig, list ze.CommandList, e ze.Event) ze.Event {
+			done := r.event()
+			r.ok(r.EventHostSignal(e), r.CommandListAppendBarrier(list, done, []ze.Event{e}))
+			return done
+		}, "which urEnqueueEventsWaitWithBarrier on queue#\\d waits for" + before},
+		"a kernel waits for it": {func(r *rig, list ze.CommandList, e ze.Event) ze.Event {
+			done := r.event()
+			r.add(list, r.kernel(), r.shared(0), 1, done, e)
+			r.ok(r.EventHostSignal(e))
+			return done
+		}, "which kernel add on queue#\\d waits for" + before},
+		"a later command shows that the wait is over": {func(r *rig, list ze.CommandList, e ze.Event) ze.Event {
+			done := r.event()
+			r.ok(r.EventHostSignal(e))
+			r.add(list, r.kernel(), r.shared(0), 1, 0, e)
+			r.ok(r.CommandListAppendMemoryFill(list, r.shared(0), word(1), 4, done, nil))
+			return done
+		}, "which kernel add on queue#\\d waits for" + before},
+	} {
+		for _, schedule := range []sim.Schedule{sim.Late(), sim.Eager()} {
+			for _, waits := range []bool{false, true} {
+				t.Run(fmt.Sprint(name, " ", schedule, " ", waits), func(t *testing.T) {
+					r := newRig(t, urmock.WithSchedule(schedule))
+					e, list := r.event(), r.immediate(ze.CommandQueueDesc{})
+					done := test.use(r, list, e)
+					if waits {
+						r.ok(r.EventHostSynchronize(done, ze.Forever))
+					}
+					r.ok(r.EventHostReset(e), r.CommandListHostSynchronize(list, ze.Forever))
+					if found := r.ur.Claim(finding.DataRace); waits {
+						assert.Empty(t, found)
+					} else if assert.Len(t, found, 1) {
+						assert.Regexp(t, "^the host resets .*"+test.want, found[0].Message)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestTheHostMayResetAnEventThatIsStillToBeSignaled(t *testing.T) {
+	r := newRig(t)
+	gate, done, list := r.event(), r.event(), r.immediate(ze.CommandQueueDesc{})
+	r.ok(r.CommandListAppendBarrier(list, done, []ze.Event{gate}))
+	r.ok(r.EventHostReset(gate), r.EventHostReset(done), r.EventHostSignal(gate))
+	assert.NoError(t, r.EventHostSynchronize(done, ze.Forever))
+}
+
+func TestAnEventMustOutliveABarrierThatSignalsIt(t *testing.T) {
+	for _, waits := range []bool{false, true} {
+		r := newRig(t)
+		pool := own(r, r.EventPoolDestroy, must(r.EventPoolCreate(r.context, &ze.EventPoolDesc{Count: 1}, nil)))
+		e := must(r.EventCreate(pool, &ze.EventDesc{}))
+		r.ok(r.CommandListAppendBarrier(r.immediate(ze.CommandQueueDesc{}), e, nil))
+		if waits {
+			r.ok(r.EventHostSynchronize(e, ze.Forever))
+		}
+		r.ok(r.EventDestroy(e))
+		if found := r.ur.Claim(finding.UseAfterFree); waits {
+			assert.Empty(t, found)
+		} else if assert.Len(t, found, 1) {
+			assert.Regexp(t, `^the host destroys .*, which urEnqueueEventsWaitWithBarrier on queue#\d signals`, found[0].Message)
+		}
+	}
 }

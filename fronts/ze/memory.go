@@ -17,17 +17,32 @@ const (
 	hostAllocFlags   = 0x1f
 )
 
+// relaxedLimits returns the flags that either form of the extension gives.
+func relaxedLimits(ext *RelaxedAllocationLimitsExtDesc, exp *RelaxedAllocationLimitsExpDesc) (flags RelaxedAllocationLimitsExtFlags) {
+	if ext != nil {
+		flags |= ext.Flags
+	}
+	if exp != nil {
+		flags |= exp.Flags
+	}
+	return flags
+}
+
 // allocate checks what all allocations share, and then has alloc make one.
-func allocate(flagsKnown bool, size, alignment int, alloc func(*ur.USMDesc) (ur.Ptr, error)) (ur.Ptr, error) {
+func allocate(flagsKnown bool, relaxed RelaxedAllocationLimitsExtFlags, size, alignment int, alloc func(*ur.USMDesc) (ur.Ptr, error)) (ur.Ptr, error) {
 	switch {
-	case !flagsKnown:
+	case !flagsKnown || relaxed > RelaxedAllocationLimitsExtFlagMaxSize:
 		return ur.Ptr{}, ErrInvalidEnumeration
 	case size <= 0:
 		return ur.Ptr{}, ErrUnsupportedSize
 	case alignment < 0 || alignment > math.MaxUint32 || alignment&(alignment-1) != 0:
 		return ur.Ptr{}, ErrUnsupportedAlignment
 	}
-	ptr, err := alloc(&ur.USMDesc{Align: uint32(alignment)})
+	desc := &ur.USMDesc{Align: uint32(alignment)}
+	if relaxed != 0 {
+		desc.Next = []ur.Extension{&ur.USMRelaxedLimits{MaxSize: true}}
+	}
+	ptr, err := alloc(desc)
 	if errors.Is(err, ur.ErrInvalidValue) {
 		err = ErrUnsupportedAlignment
 	}
@@ -36,7 +51,7 @@ func allocate(flagsKnown bool, size, alignment int, alloc func(*ur.USMDesc) (ur.
 
 func (b *backend) MemAllocShared(c Context, deviceDesc *DeviceMemAllocDesc, hostDesc *HostMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {
 	known := deviceDesc.Flags <= deviceAllocFlags && hostDesc.Flags <= hostAllocFlags
-	return allocate(known, size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
+	return allocate(known, relaxedLimits(deviceDesc.RelaxedLimits, deviceDesc.RelaxedLimitsExp), size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
 		if d != 0 {
 			return b.ur.USMSharedAlloc(c, d, desc, 0, size)
 		}
@@ -67,13 +82,13 @@ func (b *backend) allocateWithoutDevice(c Context, desc *ur.USMDesc, size int) (
 }
 
 func (b *backend) MemAllocDevice(c Context, desc *DeviceMemAllocDesc, size, alignment int, d Device) (ur.Ptr, error) {
-	return allocate(desc.Flags <= deviceAllocFlags, size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
+	return allocate(desc.Flags <= deviceAllocFlags, relaxedLimits(desc.RelaxedLimits, desc.RelaxedLimitsExp), size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
 		return b.ur.USMDeviceAlloc(c, d, desc, 0, size)
 	})
 }
 
 func (b *backend) MemAllocHost(c Context, desc *HostMemAllocDesc, size, alignment int) (ur.Ptr, error) {
-	return allocate(desc.Flags <= hostAllocFlags, size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
+	return allocate(desc.Flags <= hostAllocFlags, relaxedLimits(desc.RelaxedLimits, desc.RelaxedLimitsExp), size, alignment, func(desc *ur.USMDesc) (ur.Ptr, error) {
 		return b.ur.USMHostAlloc(c, desc, 0, size)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/urmock/urmock/fronts/ze"
 	"github.com/urmock/urmock/profile"
 	"github.com/urmock/urmock/ur"
+	"github.com/urmock/urmock/ur/info"
 	"github.com/urmock/urmock/urmock"
 )
 
@@ -77,4 +78,30 @@ func TestAKernelReachesAPeersMemoryWithoutAsking(t *testing.T) {
 	assert.EqualValues(t, 8, first(result))
 	// A second context finds the access there already.
 	r.ok(r.ContextDestroy(must(r.ContextCreate(r.driver, &ze.ContextDesc{}))))
+}
+
+func TestRelaxedLimitsAllowAnAllocationAboveTheLargest(t *testing.T) {
+	r := newRig(t)
+	const limit = 1 << 20
+	urmock.Answer(r.ur, info.DeviceMaxMemAllocSize, limit)
+	relaxed := &ze.RelaxedAllocationLimitsExtDesc{Flags: ze.RelaxedAllocationLimitsExtFlagMaxSize}
+	older := &ze.RelaxedAllocationLimitsExpDesc{Flags: ze.RelaxedAllocationLimitsExtFlagMaxSize}
+	device := func(desc ze.DeviceMemAllocDesc, size int) (ur.Ptr, error) {
+		return r.MemAllocDevice(r.context, &desc, size, 0, r.device)
+	}
+	for _, ptr := range []ur.Ptr{
+		must(device(ze.DeviceMemAllocDesc{RelaxedLimits: relaxed}, limit+1)),
+		must(device(ze.DeviceMemAllocDesc{RelaxedLimitsExp: older}, limit+1)),
+		must(r.MemAllocHost(r.context, &ze.HostMemAllocDesc{RelaxedLimitsExp: older}, limit+1, 0)),
+		must(r.MemAllocShared(r.context, &ze.DeviceMemAllocDesc{RelaxedLimits: relaxed}, &ze.HostMemAllocDesc{}, limit+1, 0, r.device)),
+	} {
+		_, size, err := r.MemGetAddressRange(r.context, ptr)
+		r.ok(err, r.MemFree(r.context, ptr))
+		assert.Equal(t, limit+1, size)
+	}
+	assert.ErrorIs(t, errOf(device(ze.DeviceMemAllocDesc{}, limit+1)), ze.ErrUnsupportedSize)
+	assert.ErrorIs(t, errOf(device(ze.DeviceMemAllocDesc{RelaxedLimits: &ze.RelaxedAllocationLimitsExtDesc{}}, limit+1)), ze.ErrUnsupportedSize)
+	assert.ErrorIs(t, errOf(device(ze.DeviceMemAllocDesc{RelaxedLimits: &ze.RelaxedAllocationLimitsExtDesc{Flags: 2}}, 4)), ze.ErrInvalidEnumeration)
+	assert.ErrorIs(t, errOf(device(ze.DeviceMemAllocDesc{RelaxedLimits: relaxed}, 1<<50)), ze.ErrOutOfDeviceMemory)
+	assert.ErrorIs(t, errOf(r.MemAllocHost(r.context, &ze.HostMemAllocDesc{RelaxedLimits: relaxed}, 1<<60, 0)), ze.ErrOutOfHostMemory)
 }

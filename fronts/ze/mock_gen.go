@@ -882,7 +882,7 @@ func (p *MemAllocDeviceParams) Call(b *backend) (err error) {
 }
 
 // MemAllocDevice makes uninitialised memory that the host cannot touch. A size of zero or above the device's
-// limit is [ErrUnsupportedSize].
+// limit is [ErrUnsupportedSize], unless the descriptor relaxes that limit.
 //
 // In C it is zeMemAllocDevice.
 func (m *Mock) MemAllocDevice(context Context, desc *DeviceMemAllocDesc, size int, alignment int, device Device) (ptr ur.Ptr, err error) {

@@ -115,8 +115,8 @@ func (b *backend) submit(queue CommandQueue, c *command, needed ...handles.Handl
 	if c.works {
 		needed = b.appendNeeds(needed, c, signaled)
 	}
-	if c.event == 0 && len(needed) == 0 {
-		return b.start(queue, c, waits, nil)
+	if c.event == 0 && len(needed) == 0 && len(waits) == 0 {
+		return c.enqueue(queue, nil, nil)
 	}
 	done, err := b.record(func(done *ur.Event) error { return b.start(queue, c, waits, done) })
 	if err != nil {
@@ -163,7 +163,7 @@ func (b *backend) awaitedBy(c *command, queue CommandQueue) (held []signal, err 
 // A counter-based event need not: the device counts in the list's memory.
 func (b *backend) appendNeeds(needed []handles.Handle, c *command, signaled slot) []handles.Handle {
 	for _, h := range c.waits {
-		if !h.isUR() && !b.slotOf(h).isCounterBased() {
+		if b.liesInPool(h) {
 			needed = append(needed, handles.Handle(h))
 		}
 	}
@@ -178,13 +178,26 @@ func (b *backend) appendNeeds(needed []handles.Handle, c *command, signaled slot
 // appended, though they may finish in any order, so later commands also wait for what this one
 // waits for. UR has no such queue, so a barrier on the same events gives that effect.
 func (b *backend) start(queue CommandQueue, c *command, waits []ur.Event, done *ur.Event) error {
-	err := c.enqueue(queue, waits, done)
-	if err != nil || len(waits) == 0 || c.barrier {
+	if err := c.enqueue(queue, waits, done); err != nil || len(waits) == 0 {
 		return err
 	}
-	err = b.ur.EnqueueEventsWaitWithBarrier(queue, waits, nil)
-	if err != nil && done != nil {
-		_ = b.ur.EventRelease(*done) // The caller learns of the first error.
+	var barrier ur.Event
+	if !c.barrier {
+		held, err := b.record(func(event *ur.Event) error { return b.ur.EnqueueEventsWaitWithBarrier(queue, waits, event) })
+		if err != nil {
+			_ = b.ur.EventRelease(*done) // The caller learns of the first error.
+			return err
+		}
+		defer held.drop()
+		barrier = held.event()
 	}
-	return err
+	for _, h := range c.waits {
+		if b.liesInPool(h) {
+			_ = b.ur.PoolEventNoteWaitExt(ur.PoolEvent(h), *done, barrier) // The command runs even if its wait goes unwatched.
+		}
+	}
+	return nil
 }
+
+// liesInPool reports whether an event is a word in its pool, which the device uses and the host may reset.
+func (b *backend) liesInPool(h Event) bool { return !h.isUR() && !b.slotOf(h).isCounterBased() }

@@ -210,10 +210,18 @@ type DeviceP2PProperties struct{ Flags DeviceP2PPropertyFlags }
 type ContextDesc struct{ Flags uint32 }
 
 // DeviceMemAllocDesc is ze_device_mem_alloc_desc_t. Its flags are hints.
-type DeviceMemAllocDesc struct{ Flags, Ordinal uint32 }
+type DeviceMemAllocDesc struct {
+	Flags, Ordinal   uint32
+	RelaxedLimits    *RelaxedAllocationLimitsExtDesc
+	RelaxedLimitsExp *RelaxedAllocationLimitsExpDesc
+}
 
 // HostMemAllocDesc is ze_host_mem_alloc_desc_t. Its flags are hints.
-type HostMemAllocDesc struct{ Flags uint32 }
+type HostMemAllocDesc struct {
+	Flags            uint32
+	RelaxedLimits    *RelaxedAllocationLimitsExtDesc
+	RelaxedLimitsExp *RelaxedAllocationLimitsExpDesc
+}
 
 // MemoryFreeExtDesc is ze_memory_free_ext_desc_t. With no policy, the free is as that of MemFree.
 type MemoryFreeExtDesc struct {

@@ -12214,3 +12214,81 @@ func (p *SamplerGetAddressingModesExt) GateWhen(when func(*ur.SamplerGetAddressi
 func (p *SamplerGetAddressingModesExt) Record() *callbacks.Recording[*ur.SamplerGetAddressingModesExtParams] {
 	return callbacks.RecordAs[*ur.SamplerGetAddressingModesExtParams](&p.Point)
 }
+
+// PoolEventNoteWaitExt is the hook point of urPoolEventNoteWaitExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventNoteWaitExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventNoteWaitExt) Before(hook func(*ur.PoolEventNoteWaitExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventNoteWaitExt) Replace(hook func(*ur.PoolEventNoteWaitExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventNoteWaitExt) Around(hook func(params *ur.PoolEventNoteWaitExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventNoteWaitExt) After(hook func(*ur.PoolEventNoteWaitExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventNoteWaitExt) FailWhen(when func(*ur.PoolEventNoteWaitExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventNoteWaitExt) GateWhen(when func(*ur.PoolEventNoteWaitExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventNoteWaitExt) Record() *callbacks.Recording[*ur.PoolEventNoteWaitExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventNoteWaitExtParams](&p.Point)
+}
+
+// PoolEventEndUseExt is the hook point of urPoolEventEndUseExt.
+// [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
+type PoolEventEndUseExt struct{ callbacks.Point[any] }
+
+// Before is [callbacks.Point.Before].
+func (p *PoolEventEndUseExt) Before(hook func(*ur.PoolEventEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.Before(untyped.Hook(hook))
+}
+
+// Replace is [callbacks.Point.Replace].
+func (p *PoolEventEndUseExt) Replace(hook func(*ur.PoolEventEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.Replace(untyped.Hook(hook))
+}
+
+// Around is [callbacks.Point.Around].
+func (p *PoolEventEndUseExt) Around(hook func(params *ur.PoolEventEndUseExtParams, next func() error) error) *callbacks.Hook {
+	return p.Point.Around(untyped.Around(hook))
+}
+
+// After is [callbacks.Point.After].
+func (p *PoolEventEndUseExt) After(hook func(*ur.PoolEventEndUseExtParams) error) *callbacks.Hook {
+	return p.Point.After(untyped.Hook(hook))
+}
+
+// FailWhen is [callbacks.Point.FailWhen].
+func (p *PoolEventEndUseExt) FailWhen(when func(*ur.PoolEventEndUseExtParams) bool, err error) *callbacks.Hook {
+	return p.Point.FailWhen(untyped.Hook(when), err)
+}
+
+// GateWhen is [callbacks.Point.GateWhen].
+func (p *PoolEventEndUseExt) GateWhen(when func(*ur.PoolEventEndUseExtParams) bool) *callbacks.Gate {
+	return p.Point.GateWhen(untyped.Hook(when))
+}
+
+// Record is [callbacks.Point.Record].
+func (p *PoolEventEndUseExt) Record() *callbacks.Recording[*ur.PoolEventEndUseExtParams] {
+	return callbacks.RecordAs[*ur.PoolEventEndUseExtParams](&p.Point)
+}

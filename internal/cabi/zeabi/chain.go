@@ -19,10 +19,9 @@ const (
 )
 
 // hints are the extension structs that change how fast a driver is, and nothing that a program
-// can see. Relaxed limits are among them, since an allocation that needs them is refused.
+// can see.
 var hints = []uint32{
 	cZeStructureTypeSchedulingHintExpDesc, cZeStructureTypePowerSavingHintExpDesc, cZeStructureTypeMemoryCompressionHintsExtDesc,
-	cZeStructureTypeRelaxedAllocationLimitsExpDesc, cZeStructureTypeRelaxedAllocationLimitsExtDesc,
 	cZeStructureTypeEventSyncModeDesc, intelEventSyncMode, intelCopyOffloadHint,
 }
 

@@ -62,6 +62,8 @@ var layouts = map[string]reflect.Type{
 	"ze_pci_ext_properties_t":                     reflect.TypeFor[cZePCIExtProperties](),
 	"ze_pci_speed_ext_t":                          reflect.TypeFor[cZePCISpeedExt](),
 	"ze_physical_mem_desc_t":                      reflect.TypeFor[cZePhysicalMemDesc](),
+	"ze_relaxed_allocation_limits_exp_desc_t":     reflect.TypeFor[cZeRelaxedAllocationLimitsExpDesc](),
+	"ze_relaxed_allocation_limits_ext_desc_t":     reflect.TypeFor[cZeRelaxedAllocationLimitsExtDesc](),
 	"ze_sampler_desc_t":                           reflect.TypeFor[cZeSamplerDesc](),
 	"zes_device_ext_properties_t":                 reflect.TypeFor[cZesDeviceExtProperties](),
 	"zes_device_properties_t":                     reflect.TypeFor[cZesDeviceProperties](),

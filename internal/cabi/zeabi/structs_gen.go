@@ -632,6 +632,26 @@ func convertZeHostMemAllocDesc(x *cabi.Codec, c *cZeHostMemAllocDesc, g *ze.Host
 	cabi.Number(x, &c.flags, &g.Flags)
 }
 
+type cZeRelaxedAllocationLimitsExtDesc struct {
+	stype uint32
+	pNext cabi.Ptr[cabi.Link]
+	flags uint32
+}
+
+func convertZeRelaxedAllocationLimitsExtDesc(x *cabi.Codec, c *cZeRelaxedAllocationLimitsExtDesc, g *ze.RelaxedAllocationLimitsExtDesc) {
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
+type cZeRelaxedAllocationLimitsExpDesc struct {
+	stype uint32
+	pNext cabi.Ptr[cabi.Link]
+	flags uint32
+}
+
+func convertZeRelaxedAllocationLimitsExpDesc(x *cabi.Codec, c *cZeRelaxedAllocationLimitsExpDesc, g *ze.RelaxedAllocationLimitsExpDesc) {
+	cabi.Number(x, &c.flags, &g.Flags)
+}
+
 type cZeMemoryFreeExtDesc struct {
 	stype      uint32
 	pNext      cabi.Ptr[cabi.Link]
@@ -1192,12 +1212,16 @@ func convertChainOfZeContextDesc(x *cabi.Codec, c *cZeContextDesc, g *ze.Context
 
 func convertChainOfZeDeviceMemAllocDesc(x *cabi.Codec, c *cZeDeviceMemAllocDesc, g *ze.DeviceMemAllocDesc) {
 	convertZeDeviceMemAllocDesc(x, c, g)
-	refuseOtherExtensions(x, c.pNext)
+	takeExtension(x, c.pNext, cZeStructureTypeRelaxedAllocationLimitsExtDesc, &g.RelaxedLimits, convertZeRelaxedAllocationLimitsExtDesc)
+	takeExtension(x, c.pNext, cZeStructureTypeRelaxedAllocationLimitsExpDesc, &g.RelaxedLimitsExp, convertZeRelaxedAllocationLimitsExpDesc)
+	refuseOtherExtensions(x, c.pNext, cZeStructureTypeRelaxedAllocationLimitsExtDesc, cZeStructureTypeRelaxedAllocationLimitsExpDesc)
 }
 
 func convertChainOfZeHostMemAllocDesc(x *cabi.Codec, c *cZeHostMemAllocDesc, g *ze.HostMemAllocDesc) {
 	convertZeHostMemAllocDesc(x, c, g)
-	refuseOtherExtensions(x, c.pNext)
+	takeExtension(x, c.pNext, cZeStructureTypeRelaxedAllocationLimitsExtDesc, &g.RelaxedLimits, convertZeRelaxedAllocationLimitsExtDesc)
+	takeExtension(x, c.pNext, cZeStructureTypeRelaxedAllocationLimitsExpDesc, &g.RelaxedLimitsExp, convertZeRelaxedAllocationLimitsExpDesc)
+	refuseOtherExtensions(x, c.pNext, cZeStructureTypeRelaxedAllocationLimitsExtDesc, cZeStructureTypeRelaxedAllocationLimitsExpDesc)
 }
 
 func convertChainOfZeMemoryFreeExtDesc(x *cabi.Codec, c *cZeMemoryFreeExtDesc, g *ze.MemoryFreeExtDesc) {

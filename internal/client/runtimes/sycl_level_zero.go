@@ -34,6 +34,8 @@ func (r *SYCL) AdaptLevelZero(z *ze.Mock, loader ze.Version, fail func(error)) {
 	r.hideTilesFromV2(z)
 	r.spreadBarriers(z)
 	r.watchLaunches(z)
+	// When an adapter reuses its events is not the program's business.
+	skipForRuntime(r, &r.mock.On.PoolEventEndUseExt)
 }
 
 // refuseOldLoader stops the adapters before they crash. They start the loader more than once,

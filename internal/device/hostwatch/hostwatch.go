@@ -240,8 +240,12 @@ func (w *Watcher) NoteGap(gap Gap) {
 }
 
 func (w *Watcher) noteGap(gap Gap) {
-	if !slices.Contains(w.gaps, gap) {
-		w.gaps = append(w.gaps, gap)
+	if slices.Contains(w.gaps, gap) {
+		return
+	}
+	w.gaps = append(w.gaps, gap)
+	if w.Means != nil {
+		w.Means.NoteGap(gap)
 	}
 }
 

@@ -19,6 +19,8 @@ type Means interface {
 	// Margin is how many bytes at each end of an area the guard should compare, because a trap
 	// may miss a write there.
 	Margin() int
+	// NoteGap is told of each gap as it first occurs, since the process may not live to ask.
+	NoteGap(Gap)
 	// Allocation returns a function that reports whether the program has since freed the block of
 	// its heap that starts at an address. It returns nil if it knows of no such block.
 	Allocation(address uint64, peek Peek) (isFreed func() bool)

@@ -18,6 +18,7 @@ type raceDetector struct{}
 // byte than a copy does.
 const mostPretended = 4 << 20
 
+func (raceDetector) NoteGap(Gap) {}
 func (raceDetector) Thread() int { return 0 }
 func (raceDetector) Margin() int { return defaultMargin }
 

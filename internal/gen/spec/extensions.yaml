@@ -413,3 +413,13 @@ functions:
       - {name: pFirst, type: ur_sampler_addressing_mode_t *, marks: [out]}
       - {name: pSecond, type: ur_sampler_addressing_mode_t *, marks: [out]}
       - {name: pThird, type: ur_sampler_addressing_mode_t *, marks: [out]}
+
+  - name: urPoolEventNoteWaitExt
+    doc: notes a command that waits for a pool event and, unless that is a barrier, the barrier that has its queue's later commands wait too.
+    bookkeeping: true
+    params: [*poolEvent, *event, {name: hBarrier, type: ur_event_handle_t, marks: [optional]}]
+
+  - name: urPoolEventEndUseExt
+    doc: precedes a reset by the host, or else a release. A command that may signal the event or look at its signal, and that the host has not seen do so, is a finding.
+    bookkeeping: true
+    params: [*poolEvent, {name: resets, type: bool}]

@@ -33,7 +33,7 @@ func (p *Process) readSuppressions() (err error) {
 }
 
 func setupFromEnvironment(host Host) (wire.Setup, error) {
-	setup := wire.Setup{Schedule: cmp.Or(host.Getenv("URMOCK_SCHEDULE"), "late"), WatchAll: host.Getenv("URMOCK_WATCH_ALL") == "1"}
+	setup := wire.Setup{Schedule: cmp.Or(host.Getenv("URMOCK_SCHEDULE"), "late")}
 	if name := host.Getenv("URMOCK_PROFILE"); name != "" {
 		machine, err := profile.Load(name)
 		if err == nil {

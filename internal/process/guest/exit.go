@@ -34,9 +34,6 @@ func (p *Process) Exit() (mustFail bool) {
 		return !p.setup.Leaks(o.Handle().Kind()) || p.isJudged(o) || p.dying.Load() || o.Handle().IsDummy() && p.imitation.hasBegun.Load()
 	})
 	exit := wire.Exit{Unawaited: friend.Of(p.Mock.Sim).Hints()}
-	for _, gap := range friend.Of(p.Mock.Sim).Unwatched() {
-		p.Unwatched(gap)
-	}
 	if mainReturned {
 		p.journal.record(p.launcher, misuse.Leaks(left)...)
 	} else {

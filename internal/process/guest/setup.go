@@ -56,7 +56,7 @@ func (p *Process) open() error {
 		return err
 	}
 	friend.Of(p.Mock.Sim).WatchHostBy(p.host.Traps())
-	if p.setup.WatchAll {
+	if p.setup.WatchAll || p.host.Getenv("URMOCK_WATCH_ALL") == "1" {
 		friend.Of(p.Mock.Sim).WatchAll()
 	}
 	p.Mock.On.USMFree.Before(p.noteFree)

@@ -257,9 +257,7 @@ func (l *launch) take(p *Process, e wire.Event) {
 	case e.Unbuilt != nil:
 		p.unbuilt = *e.Unbuilt
 	case e.Unwatched != "":
-		if !slices.Contains(p.Unwatched, e.Unwatched) {
-			p.Unwatched = append(p.Unwatched, e.Unwatched)
-		}
+		p.Unwatched = append(p.Unwatched, e.Unwatched)
 	case e.Pending != nil:
 		p.pending = e.Pending
 	case e.Mark != nil:

@@ -35,7 +35,7 @@ type Handler interface {
 	Expect(slot int, bytes, pages memory.Range, protection int)
 	// Forget tells it that the trap has been lifted.
 	Forget(slot int)
-	// NoteGap tells it, once, of a gap that the traps leave.
+	// NoteGap tells it, once, of each gap in the watch.
 	NoteGap(hostwatch.Gap)
 }
 
@@ -142,6 +142,13 @@ func (t *Traps) apply(w *watchpoints) time.Duration {
 		t.lacksWatchpoints = !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EMFILE)
 	}
 	return cost
+}
+
+// NoteGap implements [hostwatch.Means].
+func (t *Traps) NoteGap(gap hostwatch.Gap) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.noteGap(gap)
 }
 
 func (t *Traps) noteGap(gap hostwatch.Gap) {

@@ -78,14 +78,13 @@ func TestALoopThatOutrunsTheBudgetIsStillWatched(t *testing.T) {
 	}
 
 	r, gaps := executeWatched(t, long("--", "last_upload", "waits")...)
-	assert.Equal(t, result{}, r, "comparing covers a small source in every round")
-	assert.Empty(t, gaps)
+	assert.Equal(t, result{}, r)
+	assert.Empty(t, gaps, "comparing covers a small source in every round")
 
 	for _, mode := range []string{"last_download", "last_launch"} {
-		r, gaps = executeWatched(t, long("--", mode, "waits")...)
-		assert.Zero(t, r.status, r.stderr)
-		assert.Equal(t, []hostwatch.Gap{hostwatch.SomeCommands}, gaps)
-		assert.Contains(t, r.stderr, "too often for all to be watched, so a missing wait for a late one would go unreported; pass --watch-all")
+		output, err := urmockRun(t, long("--", mode, "waits")...).CombinedOutput()
+		assert.NoError(t, err, "%s", output)
+		assert.Contains(t, string(output), "too often for all to be watched, so a missing wait for a late one would go unreported; pass --watch-all")
 
 		r, gaps = executeWatched(t, long("--watch-all", mode)...)
 		assert.Equal(t, []string{"data-race"}, r.kinds(), r.stderr)
@@ -100,6 +99,9 @@ func TestAFailingProgramIsToldWhatWentUnwatched(t *testing.T) {
 	assert.Equal(t, []hostwatch.Gap{hostwatch.LongQueues}, gaps)
 	assert.Regexp(t, `did not block, and until it ran, the host would have read the old bytes; it was enqueued at\n.*host_races.c:\d+`, r.stderr)
 	assert.Contains(t, r.stderr, "had too many commands pending at once")
+
+	_, gaps = executeWatched(t, compileOpenCL(t, "host_races"), "crowded_then_killed")
+	assert.Equal(t, []hostwatch.Gap{hostwatch.LongQueues}, gaps, "it runs no exit handler")
 }
 
 func TestAFreeThatWritesNothingIsCaughtUnderACopy(t *testing.T) {

@@ -117,6 +117,9 @@ static void copies(int *heap) {
 	} else if (is("crowded")) {
 		for (int i = 0; i < 5; i++) download(heap + 2 * i, 1);
 		exit(3);
+	} else if (is("crowded_then_killed")) {
+		for (int i = 0; i < 5; i++) download(heap + 2 * i, 1);
+		_exit(3);
 	} else if (is("abort")) {
 		on_stack[0] = 1;
 		download(on_stack, 1);
