@@ -110,6 +110,9 @@ func (g *Group) atomicAt(a *Access, op *Atomic, t *tile, at uint64) (old uint64,
 	if orders {
 		word = syncWord{t.releasedAt(at, op.Size), a.Object.Space.widestScope(), t, at}
 		g.acquire(a.Lane, &word, order, op.Scope)
+		if lanes := g.knowledge.lanes; len(lanes) > 0 && stores && !op.Overwrites {
+			lanes[a.Lane].drewTicket = true
+		}
 	}
 	if seen := t.seen[kind%kinds]; seen != nil && at&(op.Size-1) == 0 {
 		seen.addWord(at, op.Size)

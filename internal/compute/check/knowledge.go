@@ -26,6 +26,10 @@ type laneKnowledge struct {
 	acquired release
 	seen     byScope // by atomic reads that did not acquire it, and left for a fence to
 	fenced   byScope // by the last fences, and published by relaxed writes
+	// drewTicket is set from an atomic update until the next barrier, which then acquires all that
+	// the lane has seen. Work-groups find out in that way which of them came last, and by CUDA's rules
+	// the last may read what the others have fenced without a fence of its own.
+	drewTicket bool
 
 	// published is the lane's last release, and publishedTo the word that it went to. That
 	// word's release already includes it, so acquiring from the word again needs no join.
@@ -71,8 +75,12 @@ func (k *knowledge) joinSeen(known release, lane *laneKnowledge, scope MemorySco
 // that from the lanes, and returns the result.
 func (k *knowledge) pool(known release, lanes []laneKnowledge, scope MemoryScope) release {
 	for i := range lanes {
-		known = k.joinSeen(k.join(known, lanes[i].acquired), &lanes[i], scope)
-		lanes[i].acquired = 0
+		lane, within := &lanes[i], scope
+		if lane.drewTicket {
+			within = ScopeDevice
+		}
+		known = k.joinSeen(k.join(known, lane.acquired), lane, within)
+		lane.acquired, lane.drewTicket = 0, false
 	}
 	return known
 }

@@ -236,6 +236,18 @@ KERNEL(a_plain_barrier_releases_to_no_other_group) { HAND_OVER_ALL(0, 16, 16, ba
 // expect: data-race a barrier is no fence between work-groups
 KERNEL(a_plain_barrier_acquires_from_no_other_group) { HAND_OVER_ALL(0, 16, 16, BARRIER(work_group, device), barrier(CLK_GLOBAL_MEM_FENCE)) }
 
+#define LAST_GROUP_READS(send) \
+  local uint last; \
+  if (L == 0) { zeros[1 + G / 16] = 5; send; last = TICKET() == 1; } \
+  barrier(CLK_LOCAL_MEM_FENCE); \
+  if (last) CHECK(zeros[1 + L % 2] == 5);
+
+// expect: clean
+KERNEL(a_barrier_acquires_after_a_ticket) { LAST_GROUP_READS(FENCE(release, device)) }
+
+// expect: data-race the scope of this fence is its work-group
+KERNEL(a_ticket_still_needs_a_wide_release) { LAST_GROUP_READS(FENCE(release, work_group)) }
+
 // expect: clean
 KERNEL(the_leaders_fence_for_their_groups) {
   HAND_OVER_ALL(0, 16, 16, barrier(CLK_GLOBAL_MEM_FENCE); if (L == 0) FENCE(release, device), if (L == 0) FENCE(acquire, device); barrier(CLK_GLOBAL_MEM_FENCE))
