@@ -313,6 +313,11 @@ func fillBindlessImages(s *facts) {
 	offer(in1D, info.DeviceBindlessSampledImageFetch1DUSMSupportExp, info.DeviceBindlessSample1DUSMSupportExp)
 	offer(in2D, info.DeviceBindlessSampledImageFetch2DUSMSupportExp, info.DeviceBindlessSample2DUSMSupportExp)
 	offer((in1D || in2D) && get(s, info.DeviceUSMSingleSharedSupport) != 0, info.DeviceBindlessImagesSharedUSMSupportExp)
+	offer(true, info.DeviceMipmapSupportExp)
+	offer(get(s, info.DeviceMipmapSupportExp), info.DeviceMipmapAnisotropySupportExp, info.DeviceMipmapLevelReferenceSupportExp)
+	if get(s, info.DeviceMipmapAnisotropySupportExp) {
+		fallback(s, info.DeviceMipmapMaxAnisotropyExp, 16)
+	}
 
 	const largestTexel = 16
 	fallback(s, info.DeviceImagePitchAlignExp, 64)

@@ -48,6 +48,7 @@ var arcA770 = sync.OnceValue(func() *Profile {
 		Set(info.DeviceBindlessUniqueAddressingPerDimSupportExp, false),
 		Set(info.DeviceBindlessSample1DUSMSupportExp, false),
 		Set(info.DeviceBindlessSample2DUSMSupportExp, false),
+		Set(info.DeviceMipmapSupportExp, false),
 		Set(info.DeviceImageMaxBufferSize, statefulAllocation/16),
 	)
 })

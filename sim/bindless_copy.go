@@ -92,6 +92,8 @@ func (m *Machine) sideSurface(fn ur.Function, c *context, side copySide, region 
 // regionSurface is [mem.imageSurface] for a copy that has texels of some size, and layers as slices.
 func (b *imageMemory) regionSurface(texelSize int, origin ur.RectOffset, region ur.RectRegion) (surface, extent, error) {
 	switch {
+	case b.image.IsMipmap():
+		return surface{}, extent{}, ur.ErrInvalidValue.Because("%v is a mipmap, and a copy takes one of its levels", b)
 	case texelSize != b.image.Format.Size():
 		return surface{}, extent{}, ur.ErrInvalidImageFormatDescriptor.Because("the copy has texels of %d bytes, but %v holds %s", texelSize, b, describeTexels(b.image))
 	case b.image.Shape != texel.Shape1DArray:

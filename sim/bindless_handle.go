@@ -53,7 +53,7 @@ func (m *Machine) createImageHandle(fn ur.Function, c ur.Context, d ur.Device, b
 	}
 	h.context, h.device, err = m.contextDevice(fn, c, d)
 	if err == nil {
-		err = m.refuseUnmodelled(h.device, desc)
+		err = m.refuseCubemap(h.device, desc)
 	}
 	if err == nil {
 		h.forKernel.Image, err = h.device.describeBindless(format, desc, in)
@@ -68,7 +68,7 @@ func (m *Machine) createImageHandle(fn ur.Function, c ur.Context, d ur.Device, b
 		return 0, err
 	}
 	m.core().hasImageHandles.Store(true)
-	number, err := imageNumbering.add(m, h, h.context)
+	number, err := imageNumbering.add(m, h, h.context.Object)
 	return ur.ImageNativeHandle(number), err
 }
 
@@ -78,16 +78,28 @@ func (h *imageHandle) placeInImageMemory(m *Machine, fn ur.Function, number uint
 	if err != nil {
 		return err
 	}
-	h.backing, h.forKernel.View = &b.object, b.view
-	if im := h.forKernel.Image; im.Shape != b.image.Shape || imageExtent(im) != imageExtent(b.image) || im.Width != b.image.Width {
+	h.backing, h.forKernel.View = &cmp.Or(b.mipmap, b).object, b.view
+	if im := h.forKernel.Image; !sameTexels(im, b.image) {
 		return ur.ErrInvalidImageFormatDescriptor.Because("the handle is for %s, but %v holds %s", describeTexels(im), b, describeTexels(b.image))
+	}
+	if b.mipmap != nil {
+		return h.device.require(info.DeviceMipmapLevelReferenceSupportExp)
 	}
 	return nil
 }
 
+// sameTexels reports whether two packed images differ at most in what the bytes of a texel mean.
+func sameTexels(a, b *texel.Image) bool {
+	return a.Shape == b.Shape && a.Extent() == b.Extent() && a.Format.Size() == b.Format.Size() && a.Levels == b.Levels
+}
+
 func describeTexels(im *texel.Image) string {
 	size := im.Extent()
-	return fmt.Sprintf("a %v of %v texels of %d bytes", im.Shape, size[:im.Shape.Coordinates()], im.Format.Size())
+	text := fmt.Sprintf("a %v of %v texels of %d bytes", im.Shape, size[:im.Shape.Coordinates()], im.Format.Size())
+	if im.IsMipmap() {
+		text += fmt.Sprintf(" in %d levels", im.Levels)
+	}
+	return text
 }
 
 func (h *imageHandle) placeInUSM(m *Machine, fn ur.Function, address uint64, desc *ur.ImageDesc) error {
@@ -121,13 +133,13 @@ func (h *imageHandle) placeInUSM(m *Machine, fn ur.Function, address uint64, des
 
 // setSampler takes nil for an unsampled handle.
 func (h *imageHandle) setSampler(desc *ur.SamplerDesc, in ur.ImageMemType) error {
-	if desc == nil && in == ur.ImageMemTypeUSMPointer {
-		return ur.ErrUnsupportedFeature.Because("an image in USM can have only a sampled handle")
-	}
 	if desc == nil {
-		return nil
+		return checkUnsampled(h.forKernel.Image, in)
 	}
 	s, modes, err := describeSampler(desc)
+	if err == nil {
+		s.Mip, err = h.device.describeMipSampler(desc, h.forKernel.Image)
+	}
 	if err != nil {
 		return err
 	}
@@ -142,6 +154,7 @@ func (h *imageHandle) setSampler(desc *ur.SamplerDesc, in ur.ImageMemType) error
 		}
 	}
 	s.Addressing, s.Later = modes[0], texel.LaterAxes{IsSet: true, Y: modes[1], Z: modes[2]}
+	s.LayerMustExist, s.BlendsIntegers = true, true
 	h.forKernel.Sampler = &s
 	h.forKernel.NoFetch, h.forKernel.NoSample = h.device.limitsOfSampled(shape, in)
 	return err

@@ -15,6 +15,9 @@ import (
 type imageMemory struct {
 	mem
 	device *device
+	// levels are those of a mipmap, each of which has a number of its own and points back to it.
+	levels []*imageMemory
+	mipmap *imageMemory
 }
 
 // numbering gives the objects of a kind the plain numbers that UR has for bindless images. Unlike
@@ -32,9 +35,11 @@ var (
 
 func (n numbering) has(number uint64) bool { return (number-n.base)>>launch.ImageNumberBits == 0 }
 
+func (n numbering) of(h handles.Handle) uint64 { return n.base + h.Serial() }
+
 // add gives v a handle, and returns its number.
-func (n numbering) add(m *Machine, v value, in *context) (uint64, error) {
-	number := n.base + m.addAt(m.table.Here(), n.kind, v, in.Object).Serial()
+func (n numbering) add(m *Machine, v value, parent *handles.Object) (uint64, error) {
+	number := n.of(m.addAt(m.table.Here(), n.kind, v, parent))
 	if !n.has(number) {
 		v.base().Release()
 		return 0, ur.ErrOutOfResources.Because("a machine has numbers for only %d objects of the kind %v", uint64(1)<<launch.ImageNumberBits-1, n.kind)
@@ -76,6 +81,15 @@ func (m *Machine) imageMemory(fn ur.Function, c *context, d *device, number uint
 	return b, m.admitOn(fn, c, d, b.Object, b.context, b.device)
 }
 
+// imageMemoryOn is [Machine.imageMemory] for a call that names a context and a device.
+func (m *Machine) imageMemoryOn(fn ur.Function, contextHandle ur.Context, deviceHandle ur.Device, h ur.ImageMemNativeHandle) (*imageMemory, error) {
+	c, d, err := m.contextDevice(fn, contextHandle, deviceHandle)
+	if err != nil {
+		return nil, err
+	}
+	return m.imageMemory(fn, c, d, uint64(h))
+}
+
 // admitOn is [Machine.admit] for an object that also belongs to a device. Either device may be nil.
 func (m *Machine) admitOn(fn ur.Function, c *context, d *device, o *handles.Object, home *context, homeDevice *device) error {
 	if err := m.admit(fn, c, o, home); err != nil || d == nil || homeDevice == nil || d.silicon == homeDevice.silicon {
@@ -89,7 +103,7 @@ func (m *Machine) admitOn(fn ur.Function, c *context, d *device, o *handles.Obje
 func (m *Machine) BindlessImagesImageAllocateExp(contextHandle ur.Context, deviceHandle ur.Device, format *ur.ImageFormat, desc *ur.ImageDesc) (ur.ImageMemNativeHandle, error) {
 	c, d, err := m.contextDevice(ur.FunctionBindlessImagesImageAllocateExp, contextHandle, deviceHandle)
 	if err == nil {
-		err = m.refuseUnmodelled(d, desc)
+		err = m.refuseCubemap(d, desc)
 	}
 	if err != nil {
 		return 0, err
@@ -99,27 +113,39 @@ func (m *Machine) BindlessImagesImageAllocateExp(contextHandle ur.Context, devic
 		return 0, err
 	}
 	b := &imageMemory{mem: mem{context: c, image: im}, device: d}
-	if err := m.allocateOn(d, &b.mem, imageExtent(im).bytes(), b); err != nil {
+	if err := m.allocateOn(d, &b.mem, uint64(im.Span()), b); err != nil {
 		return 0, err
 	}
-	number, err := imageMemoryNumbering.add(m, b, c)
-	return ur.ImageMemNativeHandle(number), err
+	number, err := imageMemoryNumbering.add(m, b, c.Object)
+	if err == nil && im.IsMipmap() {
+		err = b.addLevels(m)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return ur.ImageMemNativeHandle(number), nil
 }
 
 // BindlessImagesImageFreeExp implements [ur.API].
-func (m *Machine) BindlessImagesImageFreeExp(contextHandle ur.Context, deviceHandle ur.Device, h ur.ImageMemNativeHandle) error {
-	const fn = ur.FunctionBindlessImagesImageFreeExp
-	c, d, err := m.contextDevice(fn, contextHandle, deviceHandle)
+func (m *Machine) BindlessImagesImageFreeExp(c ur.Context, d ur.Device, h ur.ImageMemNativeHandle) error {
+	return m.freeImageMemory(ur.FunctionBindlessImagesImageFreeExp, c, d, h, false)
+}
+
+func (m *Machine) freeImageMemory(fn ur.Function, c ur.Context, d ur.Device, h ur.ImageMemNativeHandle, asMipmap bool) error {
+	b, err := m.imageMemoryOn(fn, c, d, h)
+	if err == nil {
+		err = m.checkMayFree(fn, b, asMipmap)
+	}
 	if err != nil {
 		return err
 	}
-	b, err := m.imageMemory(fn, c, d, uint64(h))
-	if err != nil {
-		return err
-	}
-	return m.endUse(fn, &b.object, b.view.Block, c, func() []*graph.Command {
+	err = m.endUse(fn, &b.object, b.view.Block, b.context, func() []*graph.Command {
 		return m.core().history.Release(b.view.Address(), b.view.Address()+b.view.Size)
 	})
+	if err == nil {
+		b.endLevels()
+	}
+	return err
 }
 
 // endUse releases an object that its commands do not keep alive, so that the host must have waited

@@ -30,27 +30,13 @@ func (d *device) lacks(c claim) string {
 	return fmt.Sprintf("the device lacks %v", c.Query().Property)
 }
 
-// unmodelledKind returns the name and the claim of a kind of image that is not modelled, if desc has one.
-func unmodelledKind(desc *ur.ImageDesc) (name label, promise claim) {
-	switch {
-	case desc.NumMipLevel > 1:
-		return "a mipmap", info.DeviceMipmapSupportExp
-	case desc.Type == ur.MemTypeImageCubemapExp:
-		return "a cubemap", info.DeviceCubemapSupportExp
-	case desc.Type == ur.MemTypeImageGatherExp:
-		return "an image for gathering", info.DeviceBindlessImagesGatherSupportExp
-	}
-	return "", claim{}
-}
-
-// refuseUnmodelled returns an error for a kind of image that is not modelled.
-func (m *Machine) refuseUnmodelled(d *device, desc *ur.ImageDesc) error {
-	name, promise := unmodelledKind(desc)
-	if name == "" {
+// refuseCubemap returns an error for a cubemap, which no compiler can sample in a SPIR-V kernel.
+func (m *Machine) refuseCubemap(d *device, desc *ur.ImageDesc) error {
+	if desc.Type != ur.MemTypeImageCubemapExp {
 		return nil
 	}
-	m.reportIfClaimed([]*device{d}, name, promise)
-	return ur.ErrUnsupportedFeature.Because("%v is not modelled", name)
+	m.reportIfClaimed([]*device{d}, label("a cubemap"), info.DeviceCubemapSupportExp)
+	return ur.ErrUnsupportedFeature.Because("a cubemap is not modelled")
 }
 
 // describeBindless returns an image without its pitches, if the device can have it in that kind of memory.
@@ -64,6 +50,8 @@ func (d *device) describeBindless(format *ur.ImageFormat, desc *ur.ImageDesc, in
 	switch {
 	case err != nil:
 		return nil, err
+	case desc.NumMipLevel > 1:
+		err = d.makeMipmap(im, desc.NumMipLevel, in)
 	case in == ur.ImageMemTypeUSMPointer:
 		return im, d.checkLinear(im)
 	case im.Shape.Arrayed():
@@ -88,6 +76,17 @@ func (d *device) checkLinear(im *texel.Image) error {
 		return ur.ErrInvalidImageSize.Because("the image has %d by %d texels, and %v allows %d by %d in USM", size[0], size[1], d, width, height)
 	}
 	return err
+}
+
+// checkUnsampled returns the reason, if any, why an image cannot have an unsampled handle.
+func checkUnsampled(im *texel.Image, in ur.ImageMemType) error {
+	switch {
+	case in == ur.ImageMemTypeUSMPointer:
+		return ur.ErrUnsupportedFeature.Because("an image in USM can have only a sampled handle")
+	case im.IsMipmap():
+		return ur.ErrUnsupportedFeature.Because("a mipmap can have only a sampled handle")
+	}
+	return nil
 }
 
 // checkPitch returns the reason, if any, why the rows of an image in USM cannot lie so far apart.
@@ -123,29 +122,34 @@ func (d *device) limitsOfSampled(shape texel.Shape, in ur.ImageMemType) (noFetch
 	return noFetch, ""
 }
 
-func (m *Machine) supportsBindless(fn ur.Function, c ur.Context, h ur.Device, desc *ur.ImageDesc, format *ur.ImageFormat, in ur.ImageMemType) (bool, error) {
+// supportedImage returns nil for an image that the device cannot have, which is no error.
+func (m *Machine) supportedImage(fn ur.Function, c ur.Context, h ur.Device, desc *ur.ImageDesc, format *ur.ImageFormat, in ur.ImageMemType) (*texel.Image, error) {
 	_, d, err := m.contextDevice(fn, c, h)
-	if name, _ := unmodelledKind(desc); err != nil || name != "" {
-		return false, err
+	if err != nil {
+		return nil, err
 	}
-	_, refusal := d.describeBindless(format, desc, in)
-	return refusal == nil, nil
+	if im, refusal := d.describeBindless(format, desc, in); refusal == nil {
+		return im, nil
+	}
+	return nil, nil
 }
 
 // BindlessImagesGetImageMemoryHandleTypeSupportExp implements [ur.API].
 func (m *Machine) BindlessImagesGetImageMemoryHandleTypeSupportExp(c ur.Context, d ur.Device, desc *ur.ImageDesc, format *ur.ImageFormat, in ur.ImageMemType) (bool, error) {
-	return m.supportsBindless(ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, c, d, desc, format, in)
+	im, err := m.supportedImage(ur.FunctionBindlessImagesGetImageMemoryHandleTypeSupportExp, c, d, desc, format, in)
+	return im != nil, err
 }
 
 // BindlessImagesGetImageSampledHandleSupportExp implements [ur.API].
 func (m *Machine) BindlessImagesGetImageSampledHandleSupportExp(c ur.Context, d ur.Device, desc *ur.ImageDesc, format *ur.ImageFormat, in ur.ImageMemType) (bool, error) {
-	return m.supportsBindless(ur.FunctionBindlessImagesGetImageSampledHandleSupportExp, c, d, desc, format, in)
+	im, err := m.supportedImage(ur.FunctionBindlessImagesGetImageSampledHandleSupportExp, c, d, desc, format, in)
+	return im != nil, err
 }
 
 // BindlessImagesGetImageUnsampledHandleSupportExp implements [ur.API].
 func (m *Machine) BindlessImagesGetImageUnsampledHandleSupportExp(c ur.Context, d ur.Device, desc *ur.ImageDesc, format *ur.ImageFormat, in ur.ImageMemType) (bool, error) {
-	supported, err := m.supportsBindless(ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp, c, d, desc, format, in)
-	return supported && in == ur.ImageMemTypeOpaqueHandle, err
+	im, err := m.supportedImage(ur.FunctionBindlessImagesGetImageUnsampledHandleSupportExp, c, d, desc, format, in)
+	return im != nil && checkUnsampled(im, in) == nil, err
 }
 
 // BindlessImagesSupportsImportingHandleTypeExp implements [ur.API].

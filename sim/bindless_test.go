@@ -192,6 +192,11 @@ func TestMisuseOfBindlessImagesInKernels(t *testing.T) {
 			deep := ur.ImageDesc{Type: ur.MemTypeImage3D, Width: plane.Width, Height: plane.Height, Depth: 2}
 			p.use(p.sampledHandle(own(p.rig, p.freeImageMemory, p.imageMemory(deep)), deep, ur.SamplerDesc{}))
 		}, fetch},
+		"it is no mipmap": {finding.InvalidAccess, func(p *picture) {
+			p.use(p.sampledHandle(p.memory, plane, ur.SamplerDesc{}))
+			clear(p.values)
+			p.values[9] = 1
+		}, func(p *picture) { p.run(spirvtest.SampleLevel) }},
 		"the host frees image#1, which": {finding.UseAfterFree, func(p *picture) { p.start(spirvtest.Fetch) }, func(p *picture) {
 			p.ok(p.destroyUnsampled(p.handle))
 			p.handle = 0
@@ -269,6 +274,7 @@ func TestADeviceEnforcesWhatItClaimsOfBindlessImages(t *testing.T) {
 	}{
 		{info.DeviceBindlessImagesSupportExp, plane, ur.ImageMemTypeOpaqueHandle},
 		{info.DeviceImageArraySupportExp, layers, ur.ImageMemTypeOpaqueHandle},
+		{info.DeviceMipmapSupportExp, pyramid, ur.ImageMemTypeOpaqueHandle},
 		{info.DeviceBindlessImages1DUSMSupportExp, line, ur.ImageMemTypeUSMPointer},
 		{info.DeviceBindlessImages2DUSMSupportExp, plane, ur.ImageMemTypeUSMPointer},
 	} {
@@ -276,7 +282,11 @@ func TestADeviceEnforcesWhatItClaimsOfBindlessImages(t *testing.T) {
 			r := newRig(t, urmock.WithProfile(profile.Single(profile.Set(c.claim, has))))
 			assert.Equal(t, has, got(r.BindlessImagesGetImageSampledHandleSupportExp(r.context, r.device, &c.desc, &oneFloat, c.in)))
 			memory, err := r.BindlessImagesImageAllocateExp(r.context, r.device, &oneFloat, &c.desc)
-			if err == nil {
+			switch {
+			case err != nil:
+			case c.desc.NumMipLevel > 0:
+				own(r, r.freeMipmap, memory)
+			default:
 				own(r, r.freeImageMemory, memory)
 			}
 			if c.in == ur.ImageMemTypeUSMPointer {
@@ -295,11 +305,11 @@ func TestADeviceEnforcesWhatItClaimsOfBindlessImages(t *testing.T) {
 	p.run(spirvtest.FetchSampled)
 	p.claimOne(finding.InvalidAccess, "kernel images: a read of image image-mem#1 is undefined: the device lacks UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_SUPPORT_EXP")
 
-	mipmap := plane
-	mipmap.NumMipLevel = 2
-	assert.False(t, got(p.BindlessImagesGetImageMemoryHandleTypeSupportExp(p.context, p.device, &mipmap, &oneFloat, ur.ImageMemTypeOpaqueHandle)))
-	_, err := p.BindlessImagesImageAllocateExp(p.context, p.device, &oneFloat, &mipmap)
-	p.refused(err, ur.ErrUnsupportedFeature, "a mipmap is not modelled")
+	cubemap := plane
+	cubemap.Type = ur.MemTypeImageCubemapExp
+	assert.False(t, got(p.BindlessImagesGetImageMemoryHandleTypeSupportExp(p.context, p.device, &cubemap, &oneFloat, ur.ImageMemTypeOpaqueHandle)))
+	_, err := p.BindlessImagesImageAllocateExp(p.context, p.device, &oneFloat, &cubemap)
+	p.refused(err, ur.ErrUnsupportedFeature, "a cubemap is not modelled")
 }
 
 func TestAnyRegionOfAnyShapeIsCopied(t *testing.T) {

@@ -255,7 +255,9 @@ func imageInfo(im *texel.Image, name ur.ImageInfo, dst []byte) (int, error) {
 		return putIf(dims == 3, im.Depth)
 	case ur.ImageInfoArraySize:
 		return putIf(im.Shape.Arrayed(), im.Layers)
-	case ur.ImageInfoNumMipLevels, ur.ImageInfoNumSamples:
+	case ur.ImageInfoNumMipLevels:
+		return info.ImageNumMipLevels.Put(dst, uint32(im.Levels))
+	case ur.ImageInfoNumSamples:
 		return info.ImageNumSamples.Put(dst, 0)
 	}
 	return 0, ur.ErrUnsupportedEnumeration

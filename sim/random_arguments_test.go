@@ -60,6 +60,9 @@ func newArguments(r *rig, seed uint64) *arguments {
 	if texels, err := r.BindlessImagesImageAllocateExp(r.context, r.device, &byteTexels, &cube); err == nil {
 		a.keep(texels)
 	}
+	if mipmap, err := r.BindlessImagesImageAllocateExp(r.context, r.device, &oneFloat, &pyramid); err == nil {
+		a.keep(mipmap)
+	}
 	if start, err := r.VirtualMemReserve(r.context, ur.Ptr{}, 4*granule); err == nil {
 		physical := got(r.PhysicalMemCreate(r.context, r.device, granule, nil))
 		r.ok(r.VirtualMemMap(r.context, start, granule, physical, 0, ur.VirtualMemAccessFlagReadWrite))

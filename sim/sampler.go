@@ -13,8 +13,8 @@ type sampler struct {
 	object
 	context *context
 	modes   texel.Sampler
-	// axes has an addressing mode for each axis. Only bindless images use those after the first.
-	axes [3]texel.Addressing
+	// extensions matter only to a bindless image that is made from the sampler.
+	extensions []ur.Extension
 }
 
 func (m *Machine) sampler(fn ur.Function, h ur.Sampler) (*sampler, error) {
@@ -34,11 +34,11 @@ func (m *Machine) SamplerCreate(h ur.Context, desc *ur.SamplerDesc) (ur.Sampler,
 	case c.devicesWith(info.DeviceImageSupport) == 0:
 		return 0, ur.ErrUnsupportedFeature.Because("no device of %v has images", c)
 	}
-	modes, axes, err := describeSampler(desc)
+	modes, _, err := describeSampler(desc)
 	if err != nil {
 		return 0, err
 	}
-	return add[ur.Sampler](m, &sampler{context: c, modes: modes, axes: axes}, c.Object), nil
+	return add[ur.Sampler](m, &sampler{context: c, modes: modes, extensions: bindlessExtensions(desc.Next)}, c.Object), nil
 }
 
 // describeSampler also returns the addressing mode of each axis. Where those differ, the sampler has the first.
@@ -56,13 +56,29 @@ func describeSampler(desc *ur.SamplerDesc) (s texel.Sampler, axes [3]texel.Addre
 	return texel.Sampler{Addressing: axes[0], Filter: texel.Filter(desc.FilterMode), Normalized: desc.NormalizedCoords}, axes, nil
 }
 
-// SamplerGetAddressingModesExt implements [ur.ExtensionAPI].
-func (m *Machine) SamplerGetAddressingModesExt(h ur.Sampler) (x, y, z ur.SamplerAddressingMode, err error) {
-	s, err := m.sampler(ur.FunctionSamplerGetAddressingModesExt, h)
-	if err != nil {
-		return 0, 0, 0, err
+// bindlessExtensions returns copies of those of a sampler's extensions that bindless images use.
+func bindlessExtensions(chain []ur.Extension) (kept []ur.Extension) {
+	if axes, ok := ur.FindExtension[*ur.SamplerAddrModes](chain); ok {
+		kept = append(kept, &ur.SamplerAddrModes{AddrModes: axes.AddrModes})
 	}
-	return ur.SamplerAddressingMode(s.axes[0]), ur.SamplerAddressingMode(s.axes[1]), ur.SamplerAddressingMode(s.axes[2]), nil
+	if mip, ok := ur.FindExtension[*ur.SamplerMipProperties](chain); ok {
+		alone := *mip
+		alone.Next = nil
+		kept = append(kept, &alone)
+	}
+	return kept
+}
+
+// SamplerGetDescExt implements [ur.ExtensionAPI].
+func (m *Machine) SamplerGetDescExt(h ur.Sampler) (ur.SamplerDesc, error) {
+	s, err := m.sampler(ur.FunctionSamplerGetDescExt, h)
+	if err != nil {
+		return ur.SamplerDesc{}, err
+	}
+	return ur.SamplerDesc{
+		NormalizedCoords: s.modes.Normalized, AddressingMode: ur.SamplerAddressingMode(s.modes.Addressing),
+		FilterMode: ur.SamplerFilterMode(s.modes.Filter), Next: bindlessExtensions(s.extensions),
+	}, nil
 }
 
 // SamplerRetain implements [ur.API].
@@ -111,7 +127,7 @@ func (m *Machine) SamplerCreateWithNativeHandle(h ur.NativeHandle, contextHandle
 	if err := m.admit(fn, c, origin.Object, origin.context); err != nil {
 		return 0, err
 	}
-	return add[ur.Sampler](m, &sampler{object: object{wraps: wraps}, context: c, modes: origin.modes, axes: origin.axes}, c.Object), nil
+	return add[ur.Sampler](m, &sampler{object: object{wraps: wraps}, context: c, modes: origin.modes, extensions: origin.extensions}, c.Object), nil
 }
 
 // KernelSetArgSampler implements [ur.API].

@@ -1203,9 +1203,9 @@ type BindlessImagesAPI interface {
 	BindlessImagesSampledImageHandleDestroyExp(context Context, device Device, image ImageNativeHandle) error
 	// BindlessImagesImageAllocateExp is urBindlessImagesImageAllocateExp.
 	//
-	// The simulator makes uninitialised memory for a 1D, 2D or 3D image, or an array of
-	// the first two, with the limits of MemImageCreate. A mipmap, a cubemap or an image for
-	// gathering is [ErrUnsupportedFeature].
+	// The simulator makes uninitialised memory for a 1D, 2D or 3D image, or an array of the
+	// first two, with the limits of MemImageCreate. A mipmap ends at the level that is one
+	// texel. A cubemap is [ErrUnsupportedFeature].
 	BindlessImagesImageAllocateExp(context Context, device Device, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageMemNativeHandle, error)
 	// BindlessImagesImageFreeExp is urBindlessImagesImageFreeExp.
 	//
@@ -1214,9 +1214,9 @@ type BindlessImagesAPI interface {
 	BindlessImagesImageFreeExp(context Context, device Device, imageMem ImageMemNativeHandle) error
 	// BindlessImagesUnsampledImageCreateExp is urBindlessImagesUnsampledImageCreateExp.
 	//
-	// The simulator makes a handle by which SPIR-V kernels read and write image memory. USM is
-	// [ErrUnsupportedFeature]. A shape, an extent or a texel size other than the image memory's
-	// is [ErrInvalidImageFormatDescriptor].
+	// The simulator makes a handle by which SPIR-V kernels read and write image memory. USM or a
+	// mipmap is [ErrUnsupportedFeature]. A shape, an extent or a texel size other than the image
+	// memory's is [ErrInvalidImageFormatDescriptor].
 	BindlessImagesUnsampledImageCreateExp(context Context, device Device, imageMem ImageMemNativeHandle, imageFormat *ImageFormat, imageDesc *ImageDesc) (ImageNativeHandle, error)
 	// BindlessImagesSampledImageCreateExp is urBindlessImagesSampledImageCreateExp.
 	//
@@ -1242,7 +1242,7 @@ type BindlessImagesAPI interface {
 	// BindlessImagesGetImageUnsampledHandleSupportExp is urBindlessImagesGetImageUnsampledHandleSupportExp.
 	//
 	// The simulator says whether the device can have the image in image memory, and says no for
-	// USM.
+	// USM and mipmaps.
 	BindlessImagesGetImageUnsampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesGetImageSampledHandleSupportExp is urBindlessImagesGetImageSampledHandleSupportExp.
 	//
@@ -1250,13 +1250,14 @@ type BindlessImagesAPI interface {
 	BindlessImagesGetImageSampledHandleSupportExp(context Context, device Device, imageDesc *ImageDesc, imageFormat *ImageFormat, imageMemHandleType ImageMemType) (bool, error)
 	// BindlessImagesMipmapGetLevelExp is urBindlessImagesMipmapGetLevelExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator returns the memory of a level, which is the same in each call and goes with
+	// the mipmap.
 	BindlessImagesMipmapGetLevelExp(context Context, device Device, imageMem ImageMemNativeHandle, mipmapLevel uint32) (ImageMemNativeHandle, error)
 	// BindlessImagesMipmapFreeExp is urBindlessImagesMipmapFreeExp.
 	//
-	// The simulator does not model it, and refuses it with [ErrUnsupportedFeature]. A hook can
-	// supply it.
+	// The simulator frees a mipmap with its levels, whether or not they have handles.
+	// It waits for nothing, so a command that uses it and that the host has not seen end is a
+	// use-after-free finding.
 	BindlessImagesMipmapFreeExp(context Context, device Device, mem ImageMemNativeHandle) error
 	// BindlessImagesImportExternalMemoryExp is urBindlessImagesImportExternalMemoryExp. The caller must release externalMem.
 	//
@@ -1639,9 +1640,9 @@ type ExtensionAPI interface {
 	// It adds no reference.
 	// The caller must release queue.
 	CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, error)
-	// SamplerGetAddressingModesExt returns a sampler's addressing mode for each axis. No query
-	// gives more than the first.
-	SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error)
+	// SamplerGetDescExt returns a sampler's description, with its modes for each axis and for
+	// mipmaps, which no query gives.
+	SamplerGetDescExt(sampler Sampler) (SamplerDesc, error)
 	// PoolEventNoteWaitExt notes a command that waits for a pool event and, unless that is a
 	// barrier, the barrier that has its queue's later commands wait too.
 	PoolEventNoteWaitExt(poolEvent PoolEvent, event, barrier Event) error

@@ -320,7 +320,7 @@ const (
 	FunctionUSMMarkFreshExt                  Function = 570
 	FunctionUSMSetNameExt                    Function = 571
 	FunctionCommandBufferGetQueueExt         Function = 572
-	FunctionSamplerGetAddressingModesExt     Function = 573
+	FunctionSamplerGetDescExt                Function = 573
 	FunctionPoolEventNoteWaitExt             Function = 574
 	FunctionPoolEventEndUseExt               Function = 575
 )
@@ -642,7 +642,7 @@ var tableOrder = [...]Function{
 	FunctionUSMMarkFreshExt,
 	FunctionUSMSetNameExt,
 	FunctionCommandBufferGetQueueExt,
-	FunctionSamplerGetAddressingModesExt,
+	FunctionSamplerGetDescExt,
 	FunctionPoolEventNoteWaitExt,
 	FunctionPoolEventEndUseExt,
 }
@@ -2297,9 +2297,9 @@ var entryPoints = [...]entryPoint{
 		params: (*CommandBufferGetQueueExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle},
 	},
-	FunctionSamplerGetAddressingModesExt: {
-		name:   "urSamplerGetAddressingModesExt",
-		params: (*SamplerGetAddressingModesExtParams)(nil),
+	FunctionSamplerGetDescExt: {
+		name:   "urSamplerGetDescExt",
+		params: (*SamplerGetDescExtParams)(nil),
 		errors: []Result{ErrInvalidNullHandle},
 	},
 	FunctionPoolEventNoteWaitExt: {

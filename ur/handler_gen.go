@@ -2639,13 +2639,13 @@ func (h Handler) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue, e
 	return p.Queue, err
 }
 
-// SamplerGetAddressingModesExt calls h with the call's parameters.
+// SamplerGetDescExt calls h with the call's parameters.
 //
 //go:noinline
-func (h Handler) SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error) {
-	p := &SamplerGetAddressingModesExtParams{Sampler: sampler}
-	err = h(p)
-	return p.First, p.Second, p.Third, err
+func (h Handler) SamplerGetDescExt(sampler Sampler) (SamplerDesc, error) {
+	p := &SamplerGetDescExtParams{Sampler: sampler}
+	err := h(p)
+	return p.Desc, err
 }
 
 // PoolEventNoteWaitExt calls h with the call's parameters.

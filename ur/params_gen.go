@@ -5327,22 +5327,18 @@ func (p *CommandBufferGetQueueExtParams) Call(api API) (err error) {
 	return err
 }
 
-// SamplerGetAddressingModesExtParams is one call to urSamplerGetAddressingModesExt.
-type SamplerGetAddressingModesExtParams struct {
+// SamplerGetDescExtParams is one call to urSamplerGetDescExt.
+type SamplerGetDescExtParams struct {
 	Sampler Sampler
-	First   SamplerAddressingMode `ur:"out"`
-	Second  SamplerAddressingMode `ur:"out"`
-	Third   SamplerAddressingMode `ur:"out"`
+	Desc    SamplerDesc `ur:"out"`
 }
 
-// Function returns [FunctionSamplerGetAddressingModesExt].
-func (*SamplerGetAddressingModesExtParams) Function() Function {
-	return FunctionSamplerGetAddressingModesExt
-}
+// Function returns [FunctionSamplerGetDescExt].
+func (*SamplerGetDescExtParams) Function() Function { return FunctionSamplerGetDescExt }
 
 // Call makes the call on api and stores its results in p.
-func (p *SamplerGetAddressingModesExtParams) Call(api API) (err error) {
-	p.First, p.Second, p.Third, err = Extensions(api).SamplerGetAddressingModesExt(p.Sampler)
+func (p *SamplerGetDescExtParams) Call(api API) (err error) {
+	p.Desc, err = Extensions(api).SamplerGetDescExt(p.Sampler)
 	return err
 }
 

@@ -1562,9 +1562,9 @@ func (Unimplemented) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queu
 	return 0, ErrUnsupportedFeature
 }
 
-// SamplerGetAddressingModesExt returns [ErrUnsupportedFeature].
-func (Unimplemented) SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error) {
-	return 0, 0, 0, ErrUnsupportedFeature
+// SamplerGetDescExt returns [ErrUnsupportedFeature].
+func (Unimplemented) SamplerGetDescExt(sampler Sampler) (SamplerDesc, error) {
+	return SamplerDesc{}, ErrUnsupportedFeature
 }
 
 // PoolEventNoteWaitExt returns [ErrUnsupportedFeature].

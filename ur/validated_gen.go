@@ -3557,13 +3557,13 @@ func (v *validated) CommandBufferGetQueueExt(commandBuffer CommandBuffer) (Queue
 	return r0, v.outcome(FunctionCommandBufferGetQueueExt, failure)
 }
 
-func (v *validated) SamplerGetAddressingModesExt(sampler Sampler) (first, second, third SamplerAddressingMode, err error) {
+func (v *validated) SamplerGetDescExt(sampler Sampler) (SamplerDesc, error) {
 	switch {
 	case sampler == 0:
-		return 0, 0, 0, v.refuse(FunctionSamplerGetAddressingModesExt, ErrInvalidNullHandle, "sampler == 0")
+		return SamplerDesc{}, v.refuse(FunctionSamplerGetDescExt, ErrInvalidNullHandle, "sampler == 0")
 	}
-	r0, r1, r2, failure := v.extensions.SamplerGetAddressingModesExt(sampler)
-	return r0, r1, r2, v.outcome(FunctionSamplerGetAddressingModesExt, failure)
+	r0, failure := v.extensions.SamplerGetDescExt(sampler)
+	return r0, v.outcome(FunctionSamplerGetDescExt, failure)
 }
 
 func (v *validated) PoolEventNoteWaitExt(poolEvent PoolEvent, event, barrier Event) error {

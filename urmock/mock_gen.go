@@ -324,7 +324,7 @@ type Hooks struct {
 	USMMarkFreshExt                                  point.USMMarkFreshExt
 	USMSetNameExt                                    point.USMSetNameExt
 	CommandBufferGetQueueExt                         point.CommandBufferGetQueueExt
-	SamplerGetAddressingModesExt                     point.SamplerGetAddressingModesExt
+	SamplerGetDescExt                                point.SamplerGetDescExt
 	PoolEventNoteWaitExt                             point.PoolEventNoteWaitExt
 	PoolEventEndUseExt                               point.PoolEventEndUseExt
 }
@@ -957,8 +957,8 @@ func (h *Hooks) Function(f ur.Function) *callbacks.Point[ur.Params] {
 		return callbacks.As[ur.Params](&h.USMSetNameExt.Point)
 	case ur.FunctionCommandBufferGetQueueExt:
 		return callbacks.As[ur.Params](&h.CommandBufferGetQueueExt.Point)
-	case ur.FunctionSamplerGetAddressingModesExt:
-		return callbacks.As[ur.Params](&h.SamplerGetAddressingModesExt.Point)
+	case ur.FunctionSamplerGetDescExt:
+		return callbacks.As[ur.Params](&h.SamplerGetDescExt.Point)
 	case ur.FunctionPoolEventNoteWaitExt:
 		return callbacks.As[ur.Params](&h.PoolEventNoteWaitExt.Point)
 	case ur.FunctionPoolEventEndUseExt:
@@ -1905,8 +1905,8 @@ func (h *Hooks) eachUsed(visit func(ur.Function)) {
 	if callbacks.Used(&h.CommandBufferGetQueueExt.Point) {
 		visit(ur.FunctionCommandBufferGetQueueExt)
 	}
-	if callbacks.Used(&h.SamplerGetAddressingModesExt.Point) {
-		visit(ur.FunctionSamplerGetAddressingModesExt)
+	if callbacks.Used(&h.SamplerGetDescExt.Point) {
+		visit(ur.FunctionSamplerGetDescExt)
 	}
 	if callbacks.Used(&h.PoolEventNoteWaitExt.Point) {
 		visit(ur.FunctionPoolEventNoteWaitExt)
@@ -5083,9 +5083,9 @@ func (m *Mock) BindlessImagesSampledImageHandleDestroyExp(context ur.Context, de
 
 // BindlessImagesImageAllocateExp is urBindlessImagesImageAllocateExp.
 //
-// The simulator makes uninitialised memory for a 1D, 2D or 3D image, or an array of
-// the first two, with the limits of MemImageCreate. A mipmap, a cubemap or an image for
-// gathering is [ur.ErrUnsupportedFeature].
+// The simulator makes uninitialised memory for a 1D, 2D or 3D image, or an array of the
+// first two, with the limits of MemImageCreate. A mipmap ends at the level that is one
+// texel. A cubemap is [ur.ErrUnsupportedFeature].
 func (m *Mock) BindlessImagesImageAllocateExp(context ur.Context, device ur.Device, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (imageMem ur.ImageMemNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesImageAllocateExp.Point) {
 		imageMem, err = m.backend.BindlessImagesImageAllocateExp(context, device, imageFormat, imageDesc)
@@ -5123,9 +5123,9 @@ func (m *Mock) BindlessImagesImageFreeExp(context ur.Context, device ur.Device, 
 
 // BindlessImagesUnsampledImageCreateExp is urBindlessImagesUnsampledImageCreateExp.
 //
-// The simulator makes a handle by which SPIR-V kernels read and write image memory.
-// USM is [ur.ErrUnsupportedFeature]. A shape, an extent or a texel size other than the image
-// memory's is [ur.ErrInvalidImageFormatDescriptor].
+// The simulator makes a handle by which SPIR-V kernels read and write image memory. USM or
+// a mipmap is [ur.ErrUnsupportedFeature]. A shape, an extent or a texel size other than the
+// image memory's is [ur.ErrInvalidImageFormatDescriptor].
 func (m *Mock) BindlessImagesUnsampledImageCreateExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, imageFormat *ur.ImageFormat, imageDesc *ur.ImageDesc) (image ur.ImageNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesUnsampledImageCreateExp.Point) {
 		image, err = m.backend.BindlessImagesUnsampledImageCreateExp(context, device, imageMem, imageFormat, imageDesc)
@@ -5233,7 +5233,7 @@ func (m *Mock) BindlessImagesGetImageMemoryHandleTypeSupportExp(context ur.Conte
 // BindlessImagesGetImageUnsampledHandleSupportExp is urBindlessImagesGetImageUnsampledHandleSupportExp.
 //
 // The simulator says whether the device can have the image in image memory, and says no for
-// USM.
+// USM and mipmaps.
 func (m *Mock) BindlessImagesGetImageUnsampledHandleSupportExp(context ur.Context, device ur.Device, imageDesc *ur.ImageDesc, imageFormat *ur.ImageFormat, imageMemHandleType ur.ImageMemType) (supported bool, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesGetImageUnsampledHandleSupportExp.Point) {
 		supported, err = m.backend.BindlessImagesGetImageUnsampledHandleSupportExp(context, device, imageDesc, imageFormat, imageMemHandleType)
@@ -5271,8 +5271,8 @@ func (m *Mock) BindlessImagesGetImageSampledHandleSupportExp(context ur.Context,
 
 // BindlessImagesMipmapGetLevelExp is urBindlessImagesMipmapGetLevelExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator returns the memory of a level, which is the same in each call and goes with
+// the mipmap.
 func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Device, imageMem ur.ImageMemNativeHandle, mipmapLevel uint32) (level ur.ImageMemNativeHandle, err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesMipmapGetLevelExp.Point) {
 		level, err = m.backend.BindlessImagesMipmapGetLevelExp(context, device, imageMem, mipmapLevel)
@@ -5291,8 +5291,9 @@ func (m *Mock) BindlessImagesMipmapGetLevelExp(context ur.Context, device ur.Dev
 
 // BindlessImagesMipmapFreeExp is urBindlessImagesMipmapFreeExp.
 //
-// The simulator does not model it, and refuses it with [ur.ErrUnsupportedFeature]. A hook
-// can supply it.
+// The simulator frees a mipmap with its levels, whether or not they have handles.
+// It waits for nothing, so a command that uses it and that the host has not seen end is a
+// use-after-free finding.
 func (m *Mock) BindlessImagesMipmapFreeExp(context ur.Context, device ur.Device, mem ur.ImageMemNativeHandle) (err error) {
 	if callbacks.Bypass(&m.On.BindlessImagesMipmapFreeExp.Point) {
 		err = m.backend.BindlessImagesMipmapFreeExp(context, device, mem)
@@ -8492,22 +8493,22 @@ func (m *Mock) CommandBufferGetQueueExt(commandBuffer ur.CommandBuffer) (queue u
 	return queue, err
 }
 
-// SamplerGetAddressingModesExt returns a sampler's addressing mode for each axis. No query
-// gives more than the first.
-func (m *Mock) SamplerGetAddressingModesExt(sampler ur.Sampler) (first, second, third ur.SamplerAddressingMode, err error) {
-	if callbacks.Bypass(&m.On.SamplerGetAddressingModesExt.Point) {
-		first, second, third, err = ur.Extensions(m.backend).SamplerGetAddressingModesExt(sampler)
+// SamplerGetDescExt returns a sampler's description, with its modes for each axis and for
+// mipmaps, which no query gives.
+func (m *Mock) SamplerGetDescExt(sampler ur.Sampler) (desc ur.SamplerDesc, err error) {
+	if callbacks.Bypass(&m.On.SamplerGetDescExt.Point) {
+		desc, err = ur.Extensions(m.backend).SamplerGetDescExt(sampler)
 	} else {
-		ticket := callbacks.Enter(&m.On.SamplerGetAddressingModesExt.Point)
-		p := new(ur.SamplerGetAddressingModesExtParams)
+		ticket := callbacks.Enter(&m.On.SamplerGetDescExt.Point)
+		p := new(ur.SamplerGetDescExtParams)
 		p.Sampler = sampler
 		err = callbacks.Run(&m.hub, ticket, p, m.backend, m.mode)
-		first, second, third = p.First, p.Second, p.Third
+		desc = p.Desc
 	}
 	if err != nil {
-		m.failed(ur.FunctionSamplerGetAddressingModesExt, err)
+		m.failed(ur.FunctionSamplerGetDescExt, err)
 	}
-	return first, second, third, err
+	return desc, err
 }
 
 // PoolEventNoteWaitExt notes a command that waits for a pool event and, unless that is a

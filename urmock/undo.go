@@ -74,6 +74,9 @@ func (m *Mock) hasFreed(free ur.Params) bool {
 func freeCall(made ur.Params) ur.Params {
 	switch p := made.(type) {
 	case *ur.BindlessImagesImageAllocateExpParams:
+		if p.ImageDesc != nil && p.ImageDesc.NumMipLevel > 1 {
+			return &ur.BindlessImagesMipmapFreeExpParams{Context: p.Context, Device: p.Device, Mem: p.ImageMem}
+		}
 		return &ur.BindlessImagesImageFreeExpParams{Context: p.Context, Device: p.Device, ImageMem: p.ImageMem}
 	case *ur.BindlessImagesUnsampledImageCreateExpParams:
 		return &ur.BindlessImagesUnsampledImageHandleDestroyExpParams{Context: p.Context, Device: p.Device, Image: p.Image}

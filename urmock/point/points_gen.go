@@ -12176,43 +12176,43 @@ func (p *CommandBufferGetQueueExt) Record() *callbacks.Recording[*ur.CommandBuff
 	return callbacks.RecordAs[*ur.CommandBufferGetQueueExtParams](&p.Point)
 }
 
-// SamplerGetAddressingModesExt is the hook point of urSamplerGetAddressingModesExt.
+// SamplerGetDescExt is the hook point of urSamplerGetDescExt.
 // [callbacks.Hookable] lists all of its methods, such as Count, FailNth and Gate.
-type SamplerGetAddressingModesExt struct{ callbacks.Point[any] }
+type SamplerGetDescExt struct{ callbacks.Point[any] }
 
 // Before is [callbacks.Point.Before].
-func (p *SamplerGetAddressingModesExt) Before(hook func(*ur.SamplerGetAddressingModesExtParams) error) *callbacks.Hook {
+func (p *SamplerGetDescExt) Before(hook func(*ur.SamplerGetDescExtParams) error) *callbacks.Hook {
 	return p.Point.Before(untyped.Hook(hook))
 }
 
 // Replace is [callbacks.Point.Replace].
-func (p *SamplerGetAddressingModesExt) Replace(hook func(*ur.SamplerGetAddressingModesExtParams) error) *callbacks.Hook {
+func (p *SamplerGetDescExt) Replace(hook func(*ur.SamplerGetDescExtParams) error) *callbacks.Hook {
 	return p.Point.Replace(untyped.Hook(hook))
 }
 
 // Around is [callbacks.Point.Around].
-func (p *SamplerGetAddressingModesExt) Around(hook func(params *ur.SamplerGetAddressingModesExtParams, next func() error) error) *callbacks.Hook {
+func (p *SamplerGetDescExt) Around(hook func(params *ur.SamplerGetDescExtParams, next func() error) error) *callbacks.Hook {
 	return p.Point.Around(untyped.Around(hook))
 }
 
 // After is [callbacks.Point.After].
-func (p *SamplerGetAddressingModesExt) After(hook func(*ur.SamplerGetAddressingModesExtParams) error) *callbacks.Hook {
+func (p *SamplerGetDescExt) After(hook func(*ur.SamplerGetDescExtParams) error) *callbacks.Hook {
 	return p.Point.After(untyped.Hook(hook))
 }
 
 // FailWhen is [callbacks.Point.FailWhen].
-func (p *SamplerGetAddressingModesExt) FailWhen(when func(*ur.SamplerGetAddressingModesExtParams) bool, err error) *callbacks.Hook {
+func (p *SamplerGetDescExt) FailWhen(when func(*ur.SamplerGetDescExtParams) bool, err error) *callbacks.Hook {
 	return p.Point.FailWhen(untyped.Hook(when), err)
 }
 
 // GateWhen is [callbacks.Point.GateWhen].
-func (p *SamplerGetAddressingModesExt) GateWhen(when func(*ur.SamplerGetAddressingModesExtParams) bool) *callbacks.Gate {
+func (p *SamplerGetDescExt) GateWhen(when func(*ur.SamplerGetDescExtParams) bool) *callbacks.Gate {
 	return p.Point.GateWhen(untyped.Hook(when))
 }
 
 // Record is [callbacks.Point.Record].
-func (p *SamplerGetAddressingModesExt) Record() *callbacks.Recording[*ur.SamplerGetAddressingModesExtParams] {
-	return callbacks.RecordAs[*ur.SamplerGetAddressingModesExtParams](&p.Point)
+func (p *SamplerGetDescExt) Record() *callbacks.Recording[*ur.SamplerGetDescExtParams] {
+	return callbacks.RecordAs[*ur.SamplerGetDescExtParams](&p.Point)
 }
 
 // PoolEventNoteWaitExt is the hook point of urPoolEventNoteWaitExt.

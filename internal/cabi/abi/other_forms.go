@@ -55,23 +55,28 @@ func (c *cSampledImageCreateWithSamplerFrame) convertRest(x *cabi.Codec, _ *ur.B
 }
 
 func (c *cSampledImageCreateWithSamplerFrame) answer(s *Server, p ur.Params) error {
-	sampler := ur.Sampler(s.Handle(c.hSampler, handles.Sampler, false))
-	first, err := info.Get(s.API, sampler, info.SamplerAddressingMode)
+	desc, err := describeSampler(s.API, ur.Sampler(s.Handle(c.hSampler, handles.Sampler, false)))
 	if err != nil {
 		return err
 	}
-	filter, filterErr := info.Get(s.API, sampler, info.SamplerFilterMode)
-	normalized, normalizedErr := info.Get(s.API, sampler, info.SamplerNormalizedCoords)
-	if err := cmp.Or(filterErr, normalizedErr); err != nil {
-		return err
-	}
 	g := p.(*ur.BindlessImagesSampledImageCreateExpParams)
-	g.SamplerDesc = &ur.SamplerDesc{NormalizedCoords: normalized, AddressingMode: first, FilterMode: filter}
-	// A back end without extensions has only the one mode to tell.
-	if _, second, third, err := ur.Extensions(s.API).SamplerGetAddressingModesExt(sampler); err == nil {
-		g.SamplerDesc.Next = []ur.Extension{&ur.SamplerAddrModes{AddrModes: [3]ur.SamplerAddressingMode{first, second, third}}}
-	}
+	g.SamplerDesc = &desc
 	return g.Call(s.API)
+}
+
+// describeSampler returns what a sampler was made from. A back end without extensions tells only what
+// the queries cover.
+func describeSampler(api ur.API, h ur.Sampler) (ur.SamplerDesc, error) {
+	addressing, err := info.Get(api, h, info.SamplerAddressingMode)
+	if err != nil {
+		return ur.SamplerDesc{}, err
+	}
+	if whole, err := ur.Extensions(api).SamplerGetDescExt(h); err == nil {
+		return whole, nil
+	}
+	filter, filterErr := info.Get(api, h, info.SamplerFilterMode)
+	normalized, normalizedErr := info.Get(api, h, info.SamplerNormalizedCoords)
+	return ur.SamplerDesc{NormalizedCoords: normalized, AddressingMode: addressing, FilterMode: filter}, cmp.Or(filterErr, normalizedErr)
 }
 
 // In 2025.1 the host's side of a copy is packed. Its row pitch means nothing, and DPC++ puts the device's there.

@@ -133,7 +133,8 @@ func TestOldFormsOfBindlessImages(t *testing.T) {
 	l.Revisions = func() Revisions { return Revisions{l.revision} }
 
 	modes := &ur.SamplerAddrModes{AddrModes: [3]ur.SamplerAddressingMode{ur.SamplerAddressingModeRepeat, ur.SamplerAddressingModeClamp}}
-	want := &ur.SamplerDesc{NormalizedCoords: true, AddressingMode: modes.AddrModes[0], FilterMode: ur.SamplerFilterModeLinear, Next: []ur.Extension{modes}}
+	levels := &ur.SamplerMipProperties{MaxMipmapLevelClamp: 3}
+	want := &ur.SamplerDesc{NormalizedCoords: true, AddressingMode: modes.AddrModes[0], FilterMode: ur.SamplerFilterModeLinear, Next: []ur.Extension{modes, levels}}
 	sampler, err := g.SamplerCreate(g.Context, want)
 	require.NoError(t, err)
 	g.On.BindlessImagesSampledImageCreateExp.Replace(func(p *ur.BindlessImagesSampledImageCreateExpParams) error {

@@ -89,7 +89,7 @@ func (b *builder) addImage(from *image) (err error) {
 }
 
 func checkSampler(s texel.Sampler) error {
-	if max(s.Addressing, s.Later.Y, s.Later.Z) > texel.AddressInside || s.Filter > texel.Linear {
+	if max(s.Addressing, s.Later.Y, s.Later.Z) > texel.AddressInside || max(s.Filter, s.Mip.Filter) > texel.Linear {
 		return errors.New("the sampler has an unknown mode")
 	}
 	return nil

@@ -18,6 +18,10 @@ type imageAccess struct {
 	imageOperation
 	check.Access // an access to the image's first byte
 	coord        [3]int32
+	// A sample at floating-point coordinates has a level, or else gradients.
+	level        float32
+	gradients    [2][3]float32
+	hasGradients bool
 }
 
 // boundImage is an image that a launch has looked up.
@@ -82,6 +86,9 @@ func (m *machine) image(in *instruction, call ir.Image, lane int) {
 		m.defined(arg, lane, in.site, "is used as a coordinate")
 		im.coord[i] = int32(m.get(arg, lane))
 	}
+	if op == ir.ImageSampleFloat {
+		m.readLevelOfDetail(in, call, &im)
+	}
 	if im.problem != "" {
 		m.reportImageMisuse(&im, im.problem)
 	}
@@ -108,6 +115,23 @@ func (m *machine) image(in *instruction, call ir.Image, lane int) {
 	}
 }
 
+// readLevelOfDetail fills in the level or the gradients of a sample. A level of 0 is how a kernel
+// samples any image, but all else needs a mipmap.
+func (m *machine) readLevelOfDetail(in *instruction, call ir.Image, im *imageAccess) {
+	im.hasGradients = call.HasGradients
+	for i, arg := range in.args[5:] {
+		m.defined(arg, im.Lane, in.site, "is used to choose a level")
+		if x := math.Float32frombits(uint32(m.get(arg, im.Lane))); im.hasGradients {
+			im.gradients[i/3][i%3] = x
+		} else {
+			im.level = x
+		}
+	}
+	if im.problem == "" && !im.IsMipmap() && (im.hasGradients || im.level != 0) {
+		im.problem = "it is no mipmap, and the kernel gives it a level or gradients"
+	}
+}
+
 // queryImage returns the results of an [ir.ImageQuery].
 func queryImage(im *texel.Image) [5]uint64 {
 	extent := im.Extent()
@@ -119,6 +143,16 @@ func (im *imageAccess) floats() (coord [3]float32) {
 		coord[i] = math.Float32frombits(uint32(bits))
 	}
 	return coord
+}
+
+func (im *imageAccess) sample(fetch texel.Fetch) (color texel.Color, inside bool) {
+	switch {
+	case !im.IsMipmap():
+		return im.sampler.Sample(im.Image, im.floats(), fetch)
+	case im.hasGradients:
+		return im.sampler.SampleGradients(im.Image, im.floats(), im.gradients[0], im.gradients[1], fetch)
+	}
+	return im.sampler.SampleLevel(im.Image, im.floats(), im.level, fetch)
 }
 
 func (im *imageAccess) at(offset int) check.Access {
@@ -147,7 +181,7 @@ func (m *machine) readImage(in *instruction, op ir.ImageOp, im *imageAccess) (in
 	var color texel.Color
 	switch op {
 	case ir.ImageSampleFloat:
-		color, inside = im.sampler.Sample(im.Image, im.floats(), fetch)
+		color, inside = im.sample(fetch)
 	case ir.ImageSampleInt:
 		color, inside = im.sampler.SampleInt(im.Image, im.coord, fetch)
 	default:

@@ -42,10 +42,10 @@ func (m *machine) imageRow(in *instruction, call ir.Image) (done bool) {
 		return false
 	}
 	operation := m.r.operation(bound, call, m.get(in.y, lanes.lo))
-	if operation.problem != "" {
+	image := operation.Image
+	if operation.problem != "" || call.Op == ir.ImageSampleFloat && (image.IsMipmap() || !m.samplesFirstLevel(in, call)) {
 		return false
 	}
-	image := operation.Image
 	if call.Op == ir.ImageQuery {
 		answers := queryImage(image)
 		for _, result := range in.results {
@@ -65,6 +65,12 @@ func (m *machine) imageRow(in *instruction, call ir.Image) (done bool) {
 		return m.writeImageRow(in, call, image, &coords, lanes)
 	}
 	return m.readImageRow(in, operation.op, operation.sampler, image, &coords, lanes)
+}
+
+// samplesFirstLevel reports whether all active lanes give a sample the level 0.
+func (m *machine) samplesFirstLevel(in *instruction, call ir.Image) bool {
+	level := in.args[5]
+	return !call.HasGradients && m.isCommon(level) && m.get(level, m.firstLane()) == 0
 }
 
 // isCommon reports whether all active lanes have the same value in a register.

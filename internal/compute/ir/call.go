@@ -21,13 +21,16 @@ type Geometry struct {
 }
 
 // Image is an operation on an image. The arguments are the image, a sampler, three
-// coordinates and, for a write, four components.
+// coordinates and then, for a write, four components. A sample at floating-point coordinates has a
+// level there, or else two gradients of three components each.
 type Image struct {
 	Op ImageOp
 	// Channels is what the kernel takes the image's channels for.
 	Channels texel.Channels
 	// Shape is what it takes the image's shape for.
 	Shape texel.Shape
+	// HasGradients says which of the two a sample has.
+	HasGradients bool
 	// Components and ComponentSize, in bytes, describe the colour of a write as the kernel gave it.
 	Components, ComponentSize int
 }

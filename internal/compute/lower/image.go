@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/urmock/urmock/internal/compute/alu"
 	"github.com/urmock/urmock/internal/compute/clstd"
 	"github.com/urmock/urmock/internal/compute/ir"
@@ -29,11 +31,10 @@ func (l *lowerer) image(v *spirv.Value) (value, bool) {
 	case spirv.OpImageRead, spirv.OpImageFetch:
 		return l.color(v, l.imageCall(v, ir.ImageRead, l.parts(v.Args[1]))), true
 	case spirv.OpImageSampleExplicitLod:
-		op := ir.ImageSampleInt
-		if v.Args[1].Type.Scalar().Kind == spirv.KindFloat {
-			op = ir.ImageSampleFloat
+		if v.Args[1].Type.Scalar().Kind != spirv.KindFloat {
+			return l.color(v, l.imageCall(v, ir.ImageSampleInt, l.parts(v.Args[1]))), true
 		}
-		return l.color(v, l.imageCall(v, op, l.parts(v.Args[1]))), true
+		return l.color(v, l.imageCall(v, ir.ImageSampleFloat, l.parts(v.Args[1]), l.levelOfDetail(v)...)), true
 	case spirv.OpImageWrite:
 		color := []*ir.Value{l.Const(32, 0), l.Const(32, 0), l.Const(32, 0), l.Const(32, 0)}
 		for i, part := range l.parts(v.Args[2]) {
@@ -72,6 +73,46 @@ func (l *lowerer) bindlessImage(v *spirv.Value) *ir.Value {
 	return l.Select(l.With(alu.Equal, base, launch.ImageHandleBase), l.Extract(handle, 0, 32), l.Const(32, 0))
 }
 
+// The flags of an instruction's image operands.
+const (
+	withLevel     = 0x2
+	withGradients = 0x4
+	signExtend    = 0x1000
+	zeroExtend    = 0x2000
+)
+
+func imageOperands(v *spirv.Value) uint32 {
+	if len(v.Literals) == 0 {
+		return 0
+	}
+	return v.Literals[0]
+}
+
+// levelOfDetail returns the level of a sample, or else the three components of each of its gradients.
+func (l *lowerer) levelOfDetail(v *spirv.Value) (args []*ir.Value) {
+	switch operands, given := imageOperands(v)&^(signExtend|zeroExtend), v.Args[2:]; {
+	case operands == withLevel && len(given) == 1:
+		return []*ir.Value{l.channel(l.scalar(given[0]), given[0].Type, 32)}
+	case operands != withGradients || len(given) != 2:
+		l.unsupported("%s is supported only with a level or with gradients", v.Op)
+	}
+	dims := imageShape(v).Dims()
+	for _, gradient := range v.Args[2:] {
+		args = append(args, l.axes(l.parts(gradient), gradient.Type, dims)...)
+	}
+	return args
+}
+
+// axes returns three values of 32 bits: the first n of some components, and zeros. It ignores those
+// beyond an image's dimensions because they are often undefined.
+func (l *lowerer) axes(components []*ir.Value, t *spirv.Type, n int) []*ir.Value {
+	all := slices.Repeat([]*ir.Value{l.Const(32, 0)}, 3)
+	for i, x := range components[:min(n, len(components))] {
+		all[i] = l.channel(x, t, 32)
+	}
+	return all
+}
+
 // blockCoordinates returns where a work-item's word lies in one row of its sub-group's block.
 func (l *lowerer) blockCoordinates(v *spirv.Value, row int, bits uint8) []*ir.Value {
 	if bits != 32 {
@@ -86,29 +127,33 @@ func (l *lowerer) blockCoordinates(v *spirv.Value, row int, bits uint8) []*ir.Va
 }
 
 // imageCall emits an operation on v's image, and returns its results of 32 bits each.
-func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Value, color ...*ir.Value) []*ir.Value {
-	t, handle := v.Args[0].Type, l.scalar(v.Args[0])
-	if t.Kind == spirv.KindSampledImage {
-		t = t.Elem
-	}
-	if t.Image.Multisampled {
+func (l *lowerer) imageCall(v *spirv.Value, op ir.ImageOp, coordinates []*ir.Value, rest ...*ir.Value) []*ir.Value {
+	if imageType(v).Multisampled {
 		l.unsupported("multisampled images are not supported")
 	}
-	zero := l.Const(32, 0)
-	args := []*ir.Value{l.Extract(handle, 0, 32), l.Extract(handle, 32, 32), zero, zero, zero}
-	// Ignore the coordinates beyond the image's dimensions, which are often undefined.
-	call := ir.Image{Op: op, Channels: channelsOf(v), Shape: shapeOf(t.Image)}
-	for i, coordinate := range coordinates[:min(call.Shape.Coordinates(), len(coordinates))] {
-		args[2+i] = l.channel(coordinate, v.Args[1].Type, 32)
+	call := ir.Image{Op: op, Channels: channelsOf(v), Shape: imageShape(v), HasGradients: op == ir.ImageSampleFloat && imageOperands(v)&withGradients != 0}
+	handle, coordinateType := l.scalar(v.Args[0]), v.Type
+	if len(coordinates) > 0 {
+		coordinateType = v.Args[1].Type
 	}
+	source := []*ir.Value{l.Extract(handle, 0, 32), l.Extract(handle, 32, 32)}
 	if op == ir.ImageWrite && v.Args[2].Type.Scalar().Bits <= 32 {
 		call.Components, call.ComponentSize = v.Args[2].Type.Components(), v.Args[2].Type.Scalar().Bits/8
 	}
-	return l.Call(call, op.Results(), 32, append(args, color...)...)
+	return l.Call(call, op.Results(), 32, slices.Concat(source, l.axes(coordinates, coordinateType, call.Shape.Coordinates()), rest)...)
 }
 
-func shapeOf(t spirv.Image) texel.Shape {
-	switch {
+// imageType describes the image that an instruction works on.
+func imageType(v *spirv.Value) spirv.Image {
+	t := v.Args[0].Type
+	if t.Kind == spirv.KindSampledImage {
+		t = t.Elem
+	}
+	return t.Image
+}
+
+func imageShape(v *spirv.Value) texel.Shape {
+	switch t := imageType(v); {
 	case t.Dim == spirv.Dim3D:
 		return texel.Shape3D
 	case t.Dim == spirv.Dim2D && t.Arrayed:
@@ -132,12 +177,7 @@ func channelsOf(v *spirv.Value) texel.Channels {
 		return texel.RawChannels
 	}
 	// Integer types have no sign, but from SPIR-V 1.4 on the image operands may give one.
-	const signExtend, zeroExtend = 0x1000, 0x2000
-	var operands uint32
-	if len(v.Literals) > 0 {
-		operands = v.Literals[0]
-	}
-	switch {
+	switch operands := imageOperands(v); {
 	case color.Scalar().Kind == spirv.KindFloat:
 		return texel.FloatChannels
 	case operands&signExtend != 0:

@@ -11,10 +11,12 @@ type ImageStep uint8
 
 // The steps, by the functions of SYCL that compile to them.
 const (
-	Fetch        ImageStep = iota // fetch_image on an unsampled handle
-	FetchSampled                  // fetch_image on a sampled one
-	Sample                        // sample_image
-	Write                         // write_image
+	Fetch           ImageStep = iota // fetch_image on an unsampled handle
+	FetchSampled                     // fetch_image on a sampled one
+	Sample                           // sample_image
+	Write                            // write_image
+	SampleLevel                      // sample_mipmap, with the value for its level
+	SampleGradients                  // sample_mipmap, with gradients of the value along x and of nothing
 )
 
 // Bindless assembles a module that OpenCL C cannot spell, with one kernel:
@@ -22,9 +24,9 @@ const (
 //	kernel void images(global ulong *handles, global int2 *coordinates, global float *values)
 //
 // Each work-item takes the steps with its own element of each argument. A read stores to the value, and
-// a write loads it. [Sample] takes the coordinates for floats.
+// a write loads it. A sample takes the coordinates for floats.
 func Bindless(steps ...ImageStep) []byte {
-	const name, nameEnd, openCL, lod = 'i' | 'm'<<8 | 'a'<<16 | 'g'<<24, 'e' | 's'<<8, 2, 2
+	const name, nameEnd, openCL, lod, grad = 'i' | 'm'<<8 | 'a'<<16 | 'g'<<24, 'e' | 's'<<8, 2, 2, 4
 	const entry, globalID = 1, 2
 	a := assembler{words: []uint32{0x07230203, 0x10400, 0, 1000, 0}, lastID: globalID}
 	a.do(spirv.OpMemoryModel, uint32(spirv.AddressingModelPhysical64), openCL)
@@ -54,18 +56,24 @@ func Bindless(steps ...ImageStep) []byte {
 	}
 	handle, at, value := a.value(spirv.OpLoad, long, elements[0]), a.value(spirv.OpLoad, int2, elements[1]), elements[2]
 	for _, step := range steps {
-		switch point := at; step {
+		point, detail := a.value(spirv.OpBitcast, float2, at), []uint32{lod, zero}
+		switch step {
 		case Write:
 			a.do(spirv.OpImageWrite, a.value(spirv.OpConvertHandleToImageINTEL, image, handle), at, a.value(spirv.OpLoad, float, value))
+			continue
 		case Fetch:
 			a.do(spirv.OpStore, value, a.value(spirv.OpImageRead, float, a.value(spirv.OpConvertHandleToImageINTEL, image, handle), at))
-		case Sample:
-			point = a.value(spirv.OpBitcast, float2, at)
-			fallthrough
+			continue
 		case FetchSampled:
-			source := a.value(spirv.OpConvertHandleToSampledImageINTEL, sampled, handle)
-			a.do(spirv.OpStore, value, a.value(spirv.OpImageSampleExplicitLod, float, source, point, lod, zero))
+			point = at
+		case SampleLevel:
+			detail[1] = a.value(spirv.OpLoad, float, value)
+		case SampleGradients:
+			along := a.value(spirv.OpCompositeConstruct, float2, a.value(spirv.OpLoad, float, value), zero)
+			detail = []uint32{grad, along, a.value(spirv.OpCompositeConstruct, float2, zero, zero)}
 		}
+		source := a.value(spirv.OpConvertHandleToSampledImageINTEL, sampled, handle)
+		a.do(spirv.OpStore, value, a.value(spirv.OpImageSampleExplicitLod, float, append([]uint32{source, point}, detail...)...))
 	}
 	a.do(spirv.OpReturn)
 	a.do(spirv.OpFunctionEnd)

@@ -58,7 +58,7 @@ func (s Sampler) Misfit(t Type, byIndex bool) string {
 		return "a linear filter needs floating-point coordinates, and these are integers"
 	case s.Addressing.Repeats() && !s.Normalized:
 		return "a sampler that repeats needs normalized coordinates"
-	case s.Filter == Linear && !t.IsFloat():
+	case s.Filter == Linear && !t.IsFloat() && !s.BlendsIntegers:
 		return "a linear filter cannot blend integer channels"
 	}
 	return ""

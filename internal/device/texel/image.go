@@ -60,6 +60,8 @@ type Image struct {
 	// RowPitch is the distance in bytes between rows, and SlicePitch between
 	// slices or layers. Zero means packed.
 	RowPitch, SlicePitch int
+	// Levels is 0 unless the image is a mipmap. The other fields then describe the first level.
+	Levels int `json:",omitzero"`
 }
 
 // Extent returns the size along each coordinate that a kernel gives: the spatial
@@ -92,13 +94,14 @@ func (im *Image) Strides() [3]int {
 	return [3]int{texel, row, slice}
 }
 
-// Size returns the bytes that a valid image takes, with the padding of its pitches.
+// Size returns the bytes that a valid image's first level takes, with the padding of its pitches.
 func (im *Image) Size() int { return im.Strides()[2] * im.Extent()[2] }
 
-// Span returns the bytes from a valid image's first texel to the end of its last.
+// Span returns the bytes from a valid image's first texel to the end of its last, in all levels.
 func (im *Image) Span() int {
-	extent, strides := im.Extent(), im.Strides()
-	return extent[0]*strides[0] + (extent[1]-1)*strides[1] + (extent[2]-1)*strides[2]
+	last, start := im.Level(max(im.Levels-1, 0))
+	extent, strides := last.Extent(), last.Strides()
+	return start + extent[0]*strides[0] + (extent[1]-1)*strides[1] + (extent[2]-1)*strides[2]
 }
 
 // Validate reports why the description is not that of an image, if it is not.
@@ -125,7 +128,7 @@ func (im *Image) Validate() error {
 	if layered && im.SlicePitch != 0 && im.SlicePitch != strides[im.lastAxis()] {
 		return fmt.Errorf("slice pitch %d does not hold a slice", im.SlicePitch)
 	}
-	return nil
+	return im.validateLevels()
 }
 
 func (im *Image) lastAxis() int { return im.Shape.Coordinates() - 1 }

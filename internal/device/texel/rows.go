@@ -24,7 +24,8 @@ type RowFetch func(offsets []uint64, skips bool, at, size int, dst []uint64) boo
 // Rows is the working space for rows of texels. The zero value is ready to use.
 //
 // A read returns false, with its colours unfinished, if its fetch gives up or a coordinate is
-// outside the image in the sense of [Image.Offset] and [Sampler.Sample].
+// outside the image in the sense of [Image.Offset] and [Sampler.Sample]. It also leaves the blending
+// of integers to the latter.
 type Rows struct {
 	offsets []uint64
 	words   [maxWords][]uint64
@@ -101,9 +102,8 @@ func (r *Rows) SampleInt(s Sampler, im *Image, coords *Coords, colors *Colors, f
 
 // Sample is [Sampler.Sample] for rows.
 func (r *Rows) Sample(s Sampler, im *Image, coords *Coords, colors *Colors, fetch RowFetch) bool {
-	s = s.forType(im.Format.Type)
 	if s.Filter != Nearest {
-		return r.findTaps(s, im, coords) && r.blend(im, colors, fetch)
+		return im.Format.Type.IsFloat() && r.findTaps(s, im, coords) && r.blend(im, colors, fetch)
 	}
 	offsets, union := r.clearOffsets(len(coords[0])), uint64(0)
 	for index, row := range coords[:im.Shape.Dims()] {
@@ -126,19 +126,23 @@ func (r *Rows) Sample(s Sampler, im *Image, coords *Coords, colors *Colors, fetc
 			union |= offsets[i]
 		}
 	}
-	addLayers(offsets, im, coords)
-	return r.readNearest(im.Format, union >= Skipped, colors, fetch)
+	return s.addLayers(offsets, im, coords) && r.readNearest(im.Format, union >= Skipped, colors, fetch)
 }
 
 // addLayers adds the offsets of the layers that floating-point coordinates name, if there are any.
-func addLayers(offsets []uint64, im *Image, coords *Coords) {
+func (s Sampler) addLayers(offsets []uint64, im *Image, coords *Coords) (inside bool) {
 	if !im.Shape.Arrayed() {
-		return
+		return true
 	}
-	a := Sampler{}.axis(im, im.lastAxis())
+	a := s.axis(im, im.lastAxis())
 	for i, bits := range coords[im.lastAxis()] {
-		offsets[i] += a.offsetOf(layerOf(math.Float32frombits(uint32(bits))))
+		layer := layerOf(math.Float32frombits(uint32(bits)))
+		if !a.covers(layer) {
+			return false
+		}
+		offsets[i] += a.offsetOf(layer)
 	}
+	return true
 }
 
 // readNearest reads the texels at r.offsets.
@@ -179,10 +183,7 @@ func (r *Rows) findTaps(s Sampler, im *Image, coords *Coords) (inside bool) {
 			}
 		}
 	}
-	for _, tap := range r.taps[0] {
-		addLayers(tap.offsets, im, coords)
-	}
-	return true
+	return s.addLayers(r.taps[0][0].offsets, im, coords) && s.addLayers(r.taps[0][1].offsets, im, coords)
 }
 
 // blend is [Sampler.blend] for the rows of taps.

@@ -74,6 +74,7 @@ func TestRowsAreSampledAsSingleTexelsAre(t *testing.T) {
 		im.RowPitch = im.Format.Size() * (5 + random.IntN(2))
 		s := texel.Sampler{Addressing: texel.Addressing(random.IntN(5)), Filter: texel.Filter(random.IntN(2)), Normalized: random.IntN(2) == 0}
 		s.Later = texel.LaterAxes{IsSet: random.IntN(2) == 0, Y: texel.Addressing(random.IntN(6)), Z: texel.Addressing(random.IntN(6))}
+		s.LayerMustExist = random.IntN(4) == 0
 		memory, byIndex := make([]byte, im.Size()), random.IntN(3) == 0
 		for i := range memory {
 			memory[i] = byte(random.IntN(256)) &^ 4 // No exponent is all ones.
@@ -107,8 +108,9 @@ func TestRowsAreSampledAsSingleTexelsAre(t *testing.T) {
 		if byIndex {
 			sample = rows.SampleInt
 		}
-		require.Equal(t, inside, sample(s, im, &coords, &got, inRows.row))
-		if inside {
+		done := sample(s, im, &coords, &got, inRows.row)
+		require.Equal(t, inside && (byIndex || s.Filter == texel.Nearest || im.Format.Type.IsFloat()), done)
+		if done {
 			require.Equal(t, want, got, "%+v of %+v at %x", s, im, coords)
 			require.Equal(t, single.read, inRows.read)
 		}

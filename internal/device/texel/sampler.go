@@ -39,6 +39,12 @@ type Sampler struct {
 	Normalized bool
 	// Later, if it is set, leaves Addressing to the first axis alone.
 	Later LaterAxes `json:",omitzero"`
+	// LayerMustExist puts a layer that an array lacks outside the image. Otherwise the nearest one is read.
+	LayerMustExist bool `json:",omitzero"`
+	// BlendsIntegers makes it defined to use a linear filter on integer channels.
+	BlendsIntegers bool `json:",omitzero"`
+	// Mip has an effect only on a mipmap.
+	Mip MipSampler `json:",omitzero"`
 }
 
 // LaterAxes holds the addressing modes of the second and third axes.
@@ -76,16 +82,14 @@ type tap struct {
 // With [AddressNone] the caller promises a coordinate inside the image, and inside is
 // false if it is not. Near an edge, a linear filter then still reaches texels outside,
 // which have the border colour, as they do with [AddressClamp].
-//
-// Integer channels cannot be blended, so they are always read as by [Nearest].
 func (s Sampler) Sample(im *Image, coord [3]float32, fetch Fetch) (color Color, inside bool) {
-	s = s.forType(im.Format.Type)
 	extent := im.Extent()
 	var taps [3][2]tap
 	inside = true
 	for axis, c := range coord {
 		if axis >= im.Shape.Dims() {
 			taps[axis][0] = tap{layerOf(c), 1}
+			inside = inside && (axis > im.lastAxis() || s.axis(im, axis).covers(layerOf(c)))
 			continue
 		}
 		s := s.Along(axis)
@@ -98,20 +102,12 @@ func (s Sampler) Sample(im *Image, coord [3]float32, fetch Fetch) (color Color, 
 	return s.blend(im, &taps, fetch), inside
 }
 
-// forType returns the sampler that is in effect for a channel type.
-func (s Sampler) forType(t Type) Sampler {
-	if !t.IsFloat() {
-		s.Filter = Nearest
-	}
-	return s
-}
-
 // SampleInt is [Sampler.Sample] for integer coordinates, which name one texel.
 func (s Sampler) SampleInt(im *Image, coord [3]int32, fetch Fetch) (color Color, inside bool) {
-	index, extent := [3]int{int(coord[0]), int(coord[1]), int(coord[2])}, im.Extent()
+	index := [3]int{int(coord[0]), int(coord[1]), int(coord[2])}
 	inside = true
-	for axis, i := range index[:im.Shape.Dims()] {
-		inside = inside && (s.Along(axis).Addressing.coversAll() || i >= 0 && i < extent[axis])
+	for axis, i := range index[:im.Shape.Coordinates()] {
+		inside = inside && s.axis(im, axis).covers(i)
 	}
 	return s.texel(im, index, fetch), inside
 }
@@ -123,27 +119,15 @@ func (s Sampler) covers(c float32, n int) bool {
 	return s.Addressing.coversAll() || c >= 0 && (c < float32(n) || c == float32(n) && s.Filter == Linear)
 }
 
-func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) (color Color) {
-	var sum [4]float32
+func (s Sampler) blend(im *Image, taps *[3][2]tap, fetch Fetch) Color {
+	sum := mixture{of: im.Format.Type}
 	for corner := range 8 {
 		x, y, z := taps[0][corner&1], taps[1][corner>>1&1], taps[2][corner>>2]
-		weight := x.weight * y.weight * z.weight
-		if weight == 0 {
-			continue
-		}
-		for i, bits := range s.texel(im, [3]int{x.index, y.index, z.index}, fetch) {
-			sum[i] = addShare(sum[i], weight, bits)
+		if weight := x.weight * y.weight * z.weight; weight != 0 {
+			sum.add(s.texel(im, [3]int{x.index, y.index, z.index}, fetch), weight)
 		}
 	}
-	for i, value := range sum {
-		color[i] = math.Float32bits(value)
-	}
-	return color
-}
-
-func addShare(sum, weight float32, bits uint32) float32 {
-	// The conversion prevents a fused multiply-add, which only some processors would use.
-	return sum + float32(weight*math.Float32frombits(bits))
+	return sum.color()
 }
 
 // unnormalize returns a coordinate in texels, on an axis that has n of them.
@@ -210,11 +194,17 @@ func (s Sampler) axis(im *Image, index int) axis {
 }
 
 func (s Sampler) axisOf(shape Shape, index, n, stride int) axis {
-	if index >= shape.Dims() {
-		return axis{n, uint64(stride), AddressClampToEdge}
+	switch {
+	case index < shape.Dims():
+		return axis{n, uint64(stride), s.Along(index).Addressing}
+	case s.LayerMustExist:
+		return axis{n, uint64(stride), AddressInside}
 	}
-	return axis{n, uint64(stride), s.Along(index).Addressing}
+	return axis{n, uint64(stride), AddressClampToEdge}
 }
+
+// covers reports whether it is defined to read at an index.
+func (a axis) covers(i int) bool { return a.addressing.coversAll() || i >= 0 && i < a.n }
 
 // offsetOf returns an index's part of a texel's offset, after the addressing mode has brought it
 // into the image. It returns [Skipped] for the border.

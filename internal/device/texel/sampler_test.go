@@ -129,3 +129,15 @@ func TestWithoutAddressingTheCoordinateMustBeInside(t *testing.T) {
 		}
 	}
 }
+
+func TestASamplerMayNeedTheLayerToExist(t *testing.T) {
+	t.Parallel()
+	im, fetch := numbered(texel.Shape1DArray)
+	s := texel.Sampler{Addressing: texel.AddressClampToEdge, LayerMustExist: true}
+	for layer, want := range map[int32]bool{-1: false, 0: true, 1: true, 2: false} {
+		_, inside := s.Sample(im, [3]float32{9, float32(layer), 9}, fetch)
+		assert.Equal(t, want, inside, "layer %d", layer)
+		_, inside = s.SampleInt(im, [3]int32{9, layer, 9}, fetch)
+		assert.Equal(t, want, inside, "layer %d by its index", layer)
+	}
+}

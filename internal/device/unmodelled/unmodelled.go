@@ -12,8 +12,6 @@ import (
 func Claims(fn ur.Function) []info.Key[ur.Device, bool] {
 	type claims = []info.Key[ur.Device, bool]
 	switch fn {
-	case ur.FunctionBindlessImagesMipmapFreeExp, ur.FunctionBindlessImagesMipmapGetLevelExp:
-		return claims{info.DeviceMipmapSupportExp}
 	case ur.FunctionBindlessImagesImportExternalMemoryExp, ur.FunctionBindlessImagesMapExternalArrayExp,
 		ur.FunctionBindlessImagesMapExternalLinearMemoryExp, ur.FunctionBindlessImagesFreeMappedLinearMemoryExp,
 		ur.FunctionBindlessImagesReleaseExternalMemoryExp:

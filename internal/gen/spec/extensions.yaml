@@ -405,14 +405,12 @@ functions:
       - {name: hCommandBuffer, type: ur_exp_command_buffer_handle_t}
       - {name: phQueue, type: ur_queue_handle_t *, marks: [out]}
 
-  - name: urSamplerGetAddressingModesExt
-    doc: returns a sampler's addressing mode for each axis. No query gives more than the first.
+  - name: urSamplerGetDescExt
+    doc: returns a sampler's description, with its modes for each axis and for mipmaps, which no query gives.
     bookkeeping: true
     params:
       - {name: hSampler, type: ur_sampler_handle_t}
-      - {name: pFirst, type: ur_sampler_addressing_mode_t *, marks: [out]}
-      - {name: pSecond, type: ur_sampler_addressing_mode_t *, marks: [out]}
-      - {name: pThird, type: ur_sampler_addressing_mode_t *, marks: [out]}
+      - {name: pDesc, type: ur_sampler_desc_t *, marks: [out, struct]}
 
   - name: urPoolEventNoteWaitExt
     doc: notes a command that waits for a pool event and, unless that is a barrier, the barrier that has its queue's later commands wait too.

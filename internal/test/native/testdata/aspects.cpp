@@ -80,6 +80,25 @@ template <int dims> bool reads_bindless(queue &q, usm::alloc kind, bool samples,
 	return right;
 }
 
+// reads_mipmap reports whether a kernel can read the last level of a mipmap through a handle of its own, or by a gradient. An
+// anisotropic filter reads the first level instead.
+static bool reads_mipmap(queue &q, bool alone, float anisotropy) {
+	oneapi::image_descriptor desc{range<1>{2}, 1, image_channel_type::fp32, oneapi::image_type::mipmap, 2};
+	oneapi::image_mem memory{desc, q};
+	float texels[] = {2, 4, 7};
+	for (int level : {0, 1}) {
+		q.ext_oneapi_copy(texels + 2 * level, memory.get_mip_level_mem_handle(level), desc.get_mip_level_desc(level)).wait();
+	}
+	oneapi::bindless_image_sampler sampler{addressing_mode::clamp_to_edge, coordinate_normalization_mode::normalized, filtering_mode::nearest,
+		filtering_mode::nearest, 0, 1, anisotropy};
+	auto image = alone ? oneapi::create_image(memory.get_mip_level_mem_handle(1), sampler, desc.get_mip_level_desc(1), q) : oneapi::create_image(memory, sampler, desc, q);
+	bool right = in_group(q, [=](nd_item<1>) {
+		return (anisotropy > 1 ? 3 : 7) == (alone ? oneapi::sample_image<float>(image, .5f) : oneapi::sample_mipmap<float>(image, .5f, 1.f, 0.f));
+	});
+	oneapi::destroy_image_handle(image, q);
+	return right;
+}
+
 static bool replays(queue &q, bool update) {
 	int *v = malloc_shared<int>(2, q);
 	v[0] = v[1] = 0;
@@ -203,6 +222,9 @@ int main() {
 		USE(ext_oneapi_bindless_images_sample_2d_usm, reads_bindless<2>(q, usm::alloc::device, true)),
 		USE(ext_oneapi_unique_addressing_per_dim, reads_bindless<2>(q, usm::alloc::unknown, true, true)),
 		USE(ext_oneapi_image_array, reads_bindless<1>(q, usm::alloc::unknown, false, false, 2)),
+		USE(ext_oneapi_mipmap, reads_mipmap(q, false, 0)),
+		USE(ext_oneapi_mipmap_anisotropy, reads_mipmap(q, false, d.get_info<oneapi::info::device::mipmap_max_anisotropy>())),
+		USE(ext_oneapi_mipmap_level_reference, reads_mipmap(q, true, 0)),
 		IN_GROUP(ext_oneapi_native_assert, assert(lane < size); return true),
 		IN_GROUP(ext_oneapi_ballot_group, return reduce_over_group(oneapi::get_ballot_group(whole, lane % 2), 1, plus<>{}) == size / 2),
 		IN_GROUP(ext_oneapi_fixed_size_group, return reduce_over_group(oneapi::get_fixed_size_group<2>(whole), lane, plus<>{}) == 2 * (lane | 1) - 1),

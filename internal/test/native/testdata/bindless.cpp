@@ -112,6 +112,36 @@ static void writes_own_type(queue &q) {
 	destroy_image_handle(image, q);
 }
 
+// Each level of a mipmap is made from the one before, and then all are sampled.
+static void mipmap(queue &q) {
+	image_descriptor shape{{4, 2}, 1, fp32, image_type::mipmap, 3};
+	image_mem memory{shape, q};
+	floats in = counting(8);
+	q.ext_oneapi_copy(in.data(), memory.get_mip_level_mem_handle(0), shape.get_mip_level_desc(0)).wait();
+	constexpr auto linear = filtering_mode::linear;
+	auto all = create_image(memory, {addressing_mode::clamp_to_edge, coordinate_normalization_mode::normalized, linear, linear, 0, 3, 0}, shape, q);
+	for (int level : {1, 2}) {
+		auto one = create_image(memory.get_mip_level_mem_handle(level), shape.get_mip_level_desc(level), q);
+		int width = 4 >> level;
+		q.parallel_for(width, [=](id<1> i) { write_image(one, int2{int(i[0]), 0}, sample_mipmap<float>(all, float2{(i[0] + .5f) / width, .5f}, level - 1)); }).wait();
+		destroy_image_handle(one, q);
+	}
+	float2 corner{.125f, .25f};
+	EXPECT(gather(q, 5, [=](int i) { return sample_mipmap<float>(all, corner, i / 2.f); }) == floats({0, 1.25f, 2.5f, 3, 3.5f}));
+	EXPECT(gather(q, 3, [=](int i) { return sample_mipmap<float>(all, corner, float2{i / 2.f, 0}, float2{0, .5f}); }) == floats({0, 2.5f, 3.5f}));
+	destroy_image_handle(all, q);
+}
+
+static void blends_integers(queue &q) {
+	image_descriptor rows{range<1>{2}, 1, image_channel_type::signed_int16, image_type::array, 1, 2};
+	image_mem memory{rows, q};
+	int16_t in[] = {10, 20, -10, -20};
+	q.ext_oneapi_copy(in, memory.get_handle(), rows).wait();
+	auto image = create_image(memory, {addressing_mode::clamp_to_edge, in_texels, filtering_mode::linear}, rows, q);
+	EXPECT(gather(q, 2, [=](int i) { return sample_image_array<int16_t>(image, .75f, i); }) == floats({12, -13}));
+	destroy_image_handle(image, q);
+}
+
 static void errs(queue &q, const std::string &mistake) {
 	image_descriptor line{range<1>{16}, 1, fp32};
 	floats in = counting(16);
@@ -145,5 +175,7 @@ int main(int argc, char **argv) {
 	adds<int16_t>(q, image_channel_type::signed_int16, -300);
 	adds<half>(q, image_channel_type::fp16, 0.5f);
 	writes_own_type(q);
+	mipmap(q);
+	blends_integers(q);
 	std::puts("done");
 }
