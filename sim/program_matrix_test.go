@@ -15,7 +15,10 @@ import (
 
 // halfProduct returns a module whose kernel "k" multiplies m×k by k×n halves. It requires a size of
 // sub-group unless that is 0.
-func halfProduct(m, n, k, subGroup uint32) []byte {
+func halfProduct(m, n, k, subGroup uint32) []byte { return withMatrices(m, n, k, subGroup, false) }
+
+// withMatrices is halfProduct, but may have a checked fill of the accumulator in place of the product.
+func withMatrices(m, n, k, subGroup uint32, fills bool) []byte {
 	const (
 		void, u32, half, float, signature, kernel, label = 1, 2, 3, 4, 5, 6, 7
 		constants, types, values                         = 100, 200, 210 // The constant x has the id constants + x.
@@ -44,7 +47,12 @@ func halfProduct(m, n, k, subGroup uint32) []byte {
 	}
 	add(spirv.OpFunction, void, kernel, 0, signature)
 	add(spirv.OpLabel, label)
-	add(spirv.OpCooperativeMatrixMulAddKHR, types+2, values+3, values, values+1, values+2)
+	if fills {
+		add(spirv.OpUndef, float, values+4)
+		add(spirv.OpCooperativeMatrixConstructCheckedINTEL, types+2, values+3, constants, constants, constants+1, constants+1, values+4)
+	} else {
+		add(spirv.OpCooperativeMatrixMulAddKHR, types+2, values+3, values, values+1, values+2)
+	}
 	add(spirv.OpReturn)
 	add(spirv.OpFunctionEnd)
 	return got(binary.Append(nil, binary.LittleEndian, words))
@@ -63,6 +71,7 @@ func TestADeviceBuildsOnlyTheMatricesThatItHas(t *testing.T) {
 		{profile.Default(), halfProduct(8, 16, 16, 8), "needs cooperative matrices in sub-groups of 8 instead of [16 32]"},
 		{profile.ArcA770(), halfProduct(8, 16, 16, 0), "needs a multiply-add"},
 		{profile.ArcA770(), halfProduct(8, 8, 16, 16), "sub-groups of 16 instead of [8]"},
+		{profile.ArcA770(), withMatrices(8, 8, 16, 0, true), "needs the checked forms of a matrix's load, store and fill"},
 	} {
 		r := newRig(t, urmock.WithProfile(c.machine))
 		p := r.programOf(c.module)
@@ -79,6 +88,7 @@ func TestAKernelWithMatricesGetsASubGroupSizeThatSuitsThem(t *testing.T) {
 		want    uint32
 	}{
 		{profile.ArcA770(), halfProduct(3, 8, 16, 0), 8},
+		{profile.Max1100(), withMatrices(8, 16, 16, 0, true), 16},
 		{profile.Max1100(), halfProduct(32, 64, 32, 0), 16},
 		{profile.Default(), halfProduct(1, 16, 16, 32), 32},
 	} {

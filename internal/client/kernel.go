@@ -19,6 +19,8 @@ func KernelRules(k *spirv.Kernel, needs *spirv.Needs) lower.Rules {
 	// members must reach. DPC++ uses Intel's shuffles only where the group is a whole sub-group.
 	// It asks for the length of a matrix only in joint_matrix_apply and joint_matrix_copy.
 	rules := lower.Rules{SubGroupFunctionsOrder: true, IntelShufflesNeedAll: true, MatrixLengthNeedsAll: true}
+	// The type of a pointer is whatever the translator has guessed from its other uses.
+	rules.MatrixStrideCountsElements = true
 
 	// SPIR-V has no barrier for part of a sub-group, so DPC++ emits a fence and relies on
 	// lockstep. But atomic_fence emits the same instruction, so a fence that is wider than a

@@ -70,6 +70,8 @@ type MatrixEngine struct {
 	Products []Product
 	// SubGroupSizes are those that can drive it. The one that a compiler prefers comes first.
 	SubGroupSizes []uint32
+	// ChecksBounds is set if it has the loads, stores and fills that leave out what is past an edge.
+	ChecksBounds bool
 }
 
 // MatrixEngineOf returns a device's engine. No query describes that, so the SYCL runtime goes by the
@@ -107,7 +109,7 @@ func xmx(architecture, release uint32) MatrixEngine {
 				products = append(products, Product{exactly(mk[0]), exactly(64), exactly(mk[1]), element, sums})
 			}
 		}
-		return MatrixEngine{products, []uint32{16, 32}}
+		return MatrixEngine{Products: products, SubGroupSizes: []uint32{16, 32}, ChecksBounds: true}
 	}
 	return MatrixEngine{}
 }
@@ -117,14 +119,14 @@ func amx(version uint32) MatrixEngine {
 	if version < sapphireRapids || version > diamondRapids {
 		return MatrixEngine{}
 	}
-	// Each generation has added one.
+	// The first generation has two of these, and each later one adds the next.
 	products := []Product{
 		{upTo(16), upTo(16), upTo(64), Int8, []Element{Int32}},
 		{upTo(16), upTo(16), upTo(32), BFloat16, []Element{Float}},
 		{upTo(16), upTo(16), upTo(32), Half, []Element{Float}},
 		{upTo(16), upTo(16), upTo(16), TF32, []Element{Float}},
 	}
-	return MatrixEngine{products[:2+version-sapphireRapids], []uint32{16, 8, 32, 64}}
+	return MatrixEngine{Products: products[:2+version-sapphireRapids], SubGroupSizes: []uint32{16, 8, 32, 64}}
 }
 
 // Misfits returns a use for each kernel of a module that asks for more than the engine has.
@@ -152,6 +154,8 @@ func (e MatrixEngine) lackedBy(v *spirv.Value) Feature {
 		return ""
 	case len(e.SubGroupSizes) == 0:
 		return "hardware for cooperative matrices"
+	case v.Op.ChecksMatrixBounds() && !e.ChecksBounds:
+		return "the checked forms of a matrix's load, store and fill"
 	case v.Op != spirv.OpCooperativeMatrixMulAddKHR:
 		if e.takes(matrix) {
 			return ""

@@ -23,8 +23,8 @@ func (l *lowerer) matrix(v *spirv.Value) (value, bool) {
 		return l.multiplyAdd(v), true
 	case spirv.OpCooperativeMatrixConstructCheckedINTEL:
 		r := region{top: l.index(v.Args[0]), left: l.index(v.Args[1]), height: l.extent(v.Args[2]), width: l.extent(v.Args[3])}
-		l.cooperate(r.top, r.left, r.height, r.width)
 		x := l.filler(v.Args[4], v.Type)
+		l.cooperate(r.top, r.left, r.height, r.width, x)
 		return l.deal(v.Type, func(round int) *ir.Value {
 			row, column := l.coordinates(v.Type, round)
 			return l.Select(l.isInside(r, l.Binary(alu.Add, row, r.top), l.Binary(alu.Add, column, r.left)), x, l.Const(x.Bits, 0))
@@ -33,10 +33,10 @@ func (l *lowerer) matrix(v *spirv.Value) (value, bool) {
 		if v.Type.Kind != spirv.KindMatrix {
 			return value{}, false
 		}
-		if v.Op == spirv.OpCompositeConstruct {
-			l.cooperate()
-		}
 		x := l.filler(v.Args[0], v.Type)
+		if v.Op == spirv.OpCompositeConstruct {
+			l.cooperate(x)
+		}
 		return l.deal(v.Type, func(int) *ir.Value { return x }), true
 	case spirv.OpCooperativeMatrixLengthKHR:
 		return one(l.Resize(l.shareLength(v.Args[0].Type), uint8(v.Type.Bits), false)), true

@@ -28,10 +28,11 @@ func (l *lowerer) extent(v *spirv.Value) *ir.Value { return l.Resize(l.scalar(v)
 // transfer is a load or a store of a matrix.
 type transfer struct {
 	region
-	t *spirv.Type
-	// The stride counts elements. DPC++ means it so, whatever type it gives the pointer.
+	t                       *spirv.Type
 	pointer, layout, stride *ir.Value
-	access                  ir.Access
+	// strideUnit is the bytes that the stride counts in.
+	strideUnit uint64
+	access     ir.Access
 }
 
 // beginTransfer reads the operands of any form of load or store, and checks that the sub-group
@@ -40,7 +41,13 @@ func (l *lowerer) beginTransfer(v *spirv.Value) transfer {
 	zero := l.Const(64, 0)
 	x := transfer{region: region{top: zero, left: zero}, t: spirv.MatrixOf(v), stride: zero}
 	x.pointer, x.access = l.dereference(l.value(v.Args[0])), l.through(v.Args[0], accessOf(v, 0))
-	x.access.Align = uint64(x.t.Elem.Size)
+	x.access.Align, x.strideUnit = uint64(x.t.Elem.Size), uint64(x.t.Elem.Size)
+	if pointee := v.Args[0].Type.Elem; !l.Rules.MatrixStrideCountsElements {
+		if !pointee.Scalar().IsScalar() {
+			l.unsupported("%s needs a pointer to a scalar or a vector", v.Op)
+		}
+		x.strideUnit = uint64(pointee.Size)
+	}
 
 	rest := slices.DeleteFunc(slices.Clone(v.Args[1:]), func(arg *spirv.Value) bool { return arg.Type.Kind == spirv.KindMatrix })
 	if v.Op != spirv.OpCooperativeMatrixLoadKHR && v.Op != spirv.OpCooperativeMatrixStoreKHR {
@@ -48,7 +55,7 @@ func (l *lowerer) beginTransfer(v *spirv.Value) transfer {
 	}
 	x.layout, rest = l.extent(rest[0]), rest[1:]
 	same := []*ir.Value{x.pointer, x.top, x.left, x.layout}
-	if v.Op == spirv.OpCooperativeMatrixLoadCheckedINTEL || v.Op == spirv.OpCooperativeMatrixStoreCheckedINTEL {
+	if v.Op.ChecksMatrixBounds() {
 		x.height, x.width, rest = l.extent(rest[0]), l.extent(rest[1]), rest[2:]
 		same = append(same, x.height, x.width)
 	}
@@ -65,25 +72,30 @@ func (l *lowerer) beginTransfer(v *spirv.Value) transfer {
 	return x
 }
 
-// locate returns the address of the element that a work-item gets in a round, and whether there is
-// one and it is inside the region.
-func (l *lowerer) locate(x transfer, round int) (address, inside *ir.Value) {
+// laidOut returns which of the matrix's lines in memory has an element, and its place along that.
+func (l *lowerer) laidOut(x transfer, row, column *ir.Value) (line, place *ir.Value) {
 	const packedBytes = 4
-	size := uint64(x.t.Elem.Size)
-	row, column := l.coordinates(x.t, round)
 	transposed := l.With(alu.Equal, x.layout, spirv.MatrixColumnMajor)
-	line, place := l.Select(transposed, column, row), l.Select(transposed, row, column)
+	line, place = l.Select(transposed, column, row), l.Select(transposed, row, column)
 	if x.t.Matrix.Use != spirv.MatrixAccumulator {
-		packed, pack := l.With(alu.Equal, x.layout, spirv.MatrixPacked), max(packedBytes/size, 1)
+		packed, pack := l.With(alu.Equal, x.layout, spirv.MatrixPacked), uint64(max(packedBytes/x.t.Elem.Size, 1))
 		line = l.Select(packed, l.With(alu.UDiv, row, pack), line)
 		place = l.Select(packed, l.Binary(alu.Add, l.With(alu.Mul, column, pack), l.With(alu.URem, row, pack)), place)
 	}
+	return line, place
+}
+
+// locate returns the address of the element that a work-item gets in a round, and whether there is
+// one and it is inside the region.
+func (l *lowerer) locate(x transfer, round int) (address, inside *ir.Value) {
+	row, column := l.coordinates(x.t, round)
+	line, place := l.laidOut(x, row, column)
 	line, place = l.Binary(alu.Add, line, x.top), l.Binary(alu.Add, place, x.left)
 	inside = l.isInside(x.region, line, place)
 	if takers := l.takers(x.t, round); takers < l.SubGroupSize {
 		inside = l.Binary(alu.And, inside, l.With(alu.ULess, l.member(), takers))
 	}
-	return l.Offset(l.Offset(x.pointer, l.Binary(alu.Mul, line, x.stride), size), place, size), inside
+	return l.Offset(l.Offset(x.pointer, l.Binary(alu.Mul, line, x.stride), x.strideUnit), place, uint64(x.t.Elem.Size)), inside
 }
 
 func (l *lowerer) loadMatrix(v *spirv.Value) value {
@@ -111,6 +123,11 @@ func (l *lowerer) loadMatrix(v *spirv.Value) value {
 func (l *lowerer) storeMatrix(v *spirv.Value) {
 	x := l.beginTransfer(v)
 	x.access.MustBeDefined = true
+	// A work-item may hold all the elements that this piles up, so it need not show as a race.
+	lastLine, _ := l.laidOut(x, l.Const(64, uint64(x.t.Matrix.Rows-1)), l.Const(64, uint64(x.t.Matrix.Columns-1)))
+	l.when(l.Binary(alu.And, l.With(alu.Equal, x.stride, 0), l.With(alu.NotEqual, lastLine, 0)), func() {
+		l.Emit(ir.Call, 0, ir.Trap("a matrix is stored with a stride of 0"))
+	})
 	object := v.Args[slices.IndexFunc(v.Args, func(arg *spirv.Value) bool { return arg.Type == x.t })]
 	for round, element := range l.parts(object)[:l.rounds(x.t)] {
 		address, inside := l.locate(x, round)

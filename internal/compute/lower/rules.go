@@ -21,6 +21,9 @@ type Rules struct {
 	// MatrixLengthNeedsAll makes it a fault for part of a sub-group to ask how many elements of a
 	// matrix each has.
 	MatrixLengthNeedsAll bool
+	// MatrixStrideCountsElements is set if the stride of a matrix in memory counts its elements, and not
+	// what the pointer's type points at.
+	MatrixStrideCountsElements bool
 	// SubGroupFunctionsOrder makes a collective, a block access or an operation on a matrix order
 	// the work-items of a sub-group that take part in it.
 	SubGroupFunctionsOrder bool

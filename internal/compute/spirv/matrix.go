@@ -65,6 +65,11 @@ func (v *Value) MatrixOperands() MatrixOperands {
 	return MatrixOperands(v.Literals[0])
 }
 
+// ChecksMatrixBounds reports whether op is one of Intel's forms that take a height and a width.
+func (op Op) ChecksMatrixBounds() bool {
+	return op == OpCooperativeMatrixLoadCheckedINTEL || op == OpCooperativeMatrixStoreCheckedINTEL || op == OpCooperativeMatrixConstructCheckedINTEL
+}
+
 // HasMatrix reports whether a type is a matrix, or an array or a struct with one inside.
 func (t *Type) HasMatrix() bool { return t.MatrixBytes > 0 }
 

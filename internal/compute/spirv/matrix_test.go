@@ -48,17 +48,26 @@ func (e element) put(bytes []byte, index, x int) {
 
 func (m *matrices) number(x int) uint32 { return m.global(spirv.OpConstant, u32, uint32(x)) }
 
-func (m *matrices) matrix(e element, rows, columns int, use spirv.MatrixUse) uint32 {
+func (m *matrices) scalar(e element) uint32 {
 	operands := words{uint32(8 * e.size)}
 	if e.op == spirv.OpTypeInt {
 		operands = append(operands, 0)
 	}
-	return m.typ(spirv.OpTypeCooperativeMatrixKHR, m.typ(e.op, operands...), m.number(int(spirv.ScopeSubgroup)), m.number(rows), m.number(columns), m.number(int(use)))
+	return m.typ(e.op, operands...)
+}
+
+func (m *matrices) matrix(e element, rows, columns int, use spirv.MatrixUse) uint32 {
+	return m.typ(spirv.OpTypeCooperativeMatrixKHR, m.scalar(e), m.number(int(spirv.ScopeSubgroup)), m.number(rows), m.number(columns), m.number(int(use)))
 }
 
 // at returns a pointer to a byte of the data, which is a multiple of 4.
 func (m *matrices) at(offset int) uint32 {
 	return m.emit(spirv.OpPtrAccessChain, pointer, data, m.number(offset/4))
+}
+
+// elementsAt is at with the type of some elements, so that a stride counts those.
+func (m *matrices) elementsAt(e element, offset int) uint32 {
+	return m.emit(spirv.OpBitcast, m.pointerTo(spirv.StorageClassCrossWorkgroup, m.scalar(e)), m.at(offset))
 }
 
 func (m *matrices) builtIn(which spirv.BuiltIn) uint32 {
@@ -160,7 +169,7 @@ func (s stored) write(bytes []byte, element func(row, column int) int) [][]int {
 
 // operands returns those of a load or, given the matrix, of a store.
 func (s stored) operands(m *matrices, matrix ...uint32) words {
-	all := words{m.at(s.start)}
+	all := words{m.elementsAt(s.element, s.start)}
 	if s.form != "plain" {
 		all = append(all, m.number(s.top), m.number(s.left))
 	}
@@ -262,6 +271,19 @@ func TestMatrixProductsRoundAndSaturate(t *testing.T) {
 	}
 }
 
+func TestAStrideCountsWhatThePointerPointsAtExceptInSYCL(t *testing.T) {
+	t.Parallel()
+	const openCLC, openCLCPP = 3, 4
+	for source, want := range map[[2]uint32][]byte{{openCLC, 200000}: {0, 1, 8, 9}, {openCLCPP, 100000}: {0, 1, 2, 3}} {
+		m, got := &matrices{subGroup: 8}, []byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 0, 0, 0, 0}
+		m.declarations = op(spirv.OpSource, source[:]...)
+		loaded := m.emit(spirv.OpCooperativeMatrixLoadKHR, m.matrix(byteElement, 2, 2, spirv.MatrixA), data, m.number(spirv.MatrixRowMajor), m.number(2))
+		m.do(spirv.OpCooperativeMatrixStoreKHR, m.elementsAt(byteElement, 12), loaded, m.number(spirv.MatrixRowMajor), m.number(2))
+		require.Empty(t, m.runOn(t, got, 0))
+		assert.Equal(t, want, got[12:], source)
+	}
+}
+
 // The matrix is the last of an array, which the kernel reaches by bytes, as an optimiser would.
 func TestEachElementOfAMatrixInAVariableIsVisitedOnce(t *testing.T) {
 	t.Parallel()
@@ -335,8 +357,14 @@ func TestMisuseOfMatrices(t *testing.T) {
 			m.only(member(m), m.number(5), func() { multiply() })
 		},
 		"barrier-divergence: .* different arguments to a matrix operation": func(m *matrices) { load(m, spirv.MatrixA, 0, member(m)) },
-		"panic: .* needs a full sub-group":                                 func(m *matrices) { m.groupSize = 12; product(m, 0) },
-		"panic: .* an accumulator's layout":                                func(m *matrices) { store(m, product(m, 0)(), spirv.MatrixPacked) },
+		"barrier-divergence: .* pass different arguments": func(m *matrices) {
+			m.emit(spirv.OpCompositeConstruct, m.matrix(intElement, side, side, spirv.MatrixAccumulator), member(m))
+		},
+		"panic: .* stored with a stride of 0": func(m *matrices) {
+			m.do(spirv.OpCooperativeMatrixStoreKHR, data, load(m, spirv.MatrixAccumulator, 0, m.number(side)), m.number(spirv.MatrixRowMajor), m.number(0))
+		},
+		"panic: .* needs a full sub-group":  func(m *matrices) { m.groupSize = 12; product(m, 0) },
+		"panic: .* an accumulator's layout": func(m *matrices) { store(m, product(m, 0)(), spirv.MatrixPacked) },
 		"out-of-bounds: .* index 8": func(m *matrices) {
 			v := m.variable(spirv.StorageClassFunction, m.typ(spirv.OpTypeStruct, square(m, spirv.MatrixA), m.matrix(floatElement, 16, 16, spirv.MatrixB)))
 			m.do(spirv.OpStore, m.emit(spirv.OpAccessChain, m.pointerTo(spirv.StorageClassFunction, u32), v, m.number(0), m.number(side)), one)
@@ -366,7 +394,7 @@ func TestUnsetRowsOfAFactorSpoilOnlyThoseOfTheProduct(t *testing.T) {
 	const side, setRows = 8, 3
 	for stored := setRows; stored <= setRows+1; stored++ {
 		m := &matrices{subGroup: 8}
-		a := m.emit(spirv.OpCooperativeMatrixLoadKHR, m.matrix(byteElement, side, side, spirv.MatrixA), m.at(256), m.number(spirv.MatrixRowMajor), m.number(side))
+		a := m.emit(spirv.OpCooperativeMatrixLoadKHR, m.matrix(byteElement, side, side, spirv.MatrixA), m.elementsAt(byteElement, 256), m.number(spirv.MatrixRowMajor), m.number(side))
 		sum := m.matrix(intElement, side, side, spirv.MatrixAccumulator)
 		product := m.emit(spirv.OpCooperativeMatrixMulAddKHR, sum,
 			a, m.emit(spirv.OpCooperativeMatrixLoadKHR, m.matrix(byteElement, side, side, spirv.MatrixB), m.at(256), m.number(spirv.MatrixRowMajor)), m.global(spirv.OpConstantNull, sum))
