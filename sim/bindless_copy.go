@@ -42,15 +42,19 @@ func (m *Machine) copyTexels(h ur.Queue, r request, from, to copySide, region ur
 	r.kind = ur.CommandMemImageCopy
 	// DPC++ gives zero for an extent that the image lacks.
 	region.Height, region.Depth = cmp.Or(region.Height, 1), cmp.Or(region.Depth, 1)
-	return m.enqueueWork(h, r, func(c *context) (*transfer, error) {
-		if c.devicesWith(info.DeviceBindlessImagesSupportExp) == 0 {
-			return nil, ur.ErrUnsupportedFeature.Because("no device of %v has bindless images", c)
-		}
-		src, read, err := m.sideSurface(r.fn, c, from, region, inBytes)
+	q, err := m.queue(r.fn, h)
+	if err == nil {
+		err = q.device.require(info.DeviceBindlessImagesSupportExp)
+	}
+	if err != nil {
+		return err
+	}
+	return m.enqueueWork(h, r, func(*context) (*transfer, error) {
+		src, read, err := m.sideSurface(r.fn, q, from, region, inBytes)
 		if err != nil {
 			return nil, err
 		}
-		dst, written, err := m.sideSurface(r.fn, c, to, region, inBytes)
+		dst, written, err := m.sideSurface(r.fn, q, to, region, inBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +66,7 @@ func (m *Machine) copyTexels(h ur.Queue, r request, from, to copySide, region ur
 }
 
 // sideSurface returns the box of bytes for a region of one side. The layers of any array are its slices.
-func (m *Machine) sideSurface(fn ur.Function, c *context, side copySide, region ur.RectRegion, inBytes bool) (surface, extent, error) {
+func (m *Machine) sideSurface(fn ur.Function, q *queue, side copySide, region ur.RectRegion, inBytes bool) (surface, extent, error) {
 	format, err := describeFormat(side.format)
 	if err != nil {
 		return surface{}, extent{}, err
@@ -75,7 +79,7 @@ func (m *Machine) sideSurface(fn ur.Function, c *context, side copySide, region 
 		origin.X, region.Width = origin.X/size, region.Width/size
 	}
 	if side.isImage {
-		b, err := m.imageMemory(fn, c, nil, side.at.Addr())
+		b, err := m.imageMemory(fn, q.context, q.device, side.at.Addr())
 		if err != nil {
 			return surface{}, extent{}, err
 		}
@@ -85,7 +89,7 @@ func (m *Machine) sideSurface(fn ur.Function, c *context, side copySide, region 
 	e := extent{bytesOf(region.Width), uint64(region.Height), uint64(region.Depth)}
 	whole := extent{bytesOf(side.desc.Width), uint64(max(side.desc.Height, 1)), 1}
 	origin.X = int(bytesOf(origin.X))
-	s, err := m.pointerSurface(fn, c, side.at, origin, whole.layout(side.desc.RowPitch, side.desc.SlicePitch), e)
+	s, err := m.pointerSurface(fn, q.context, side.at, origin, whole.layout(side.desc.RowPitch, side.desc.SlicePitch), e)
 	return s, e, err
 }
 

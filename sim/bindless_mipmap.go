@@ -32,9 +32,7 @@ func (b *imageMemory) addLevels(m *Machine) error {
 			b.endLevels()
 			return err
 		}
-		level.Hold()
-		level.Lend()
-		level.Release()
+		level.makeBorrowed()
 		b.levels = append(b.levels, level)
 	}
 	return nil

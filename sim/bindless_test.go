@@ -255,6 +255,19 @@ func TestMisuseOfBindlessImagesInCalls(t *testing.T) {
 	p.refused(create(usm, 8, 128), ur.ErrInvalidSize, "416 bytes at offset 0 do not fit")
 }
 
+func TestImageMemoryIsCopiedOnlyOnItsOwnDevice(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, urmock.WithProfile(profile.Multi()))
+	gpus := got(r.DeviceGet(got(info.Get(r, r.device, info.DevicePlatform)), ur.DeviceTypeGPU))
+	r.context, r.device = own(r, r.ContextRelease, got(r.ContextCreate(gpus, nil))), gpus[0]
+	memory := asPointer(own(r, r.freeImageMemory, r.imageMemory(plane)))
+	here, there := r.newQueue(0), own(r, r.QueueRelease, got(r.QueueCreate(r.context, gpus[1], nil)))
+	r.ok(r.copyPlane(here, memory, ur.PtrTo(ramp), 0))
+	r.ok(r.QueueFinish(here))
+	assert.Equal(t, ur.ErrInvalidDevice, r.copyPlane(there, memory, ur.PtrTo(ramp), 0))
+	r.claimOne(finding.WrongContext, "urBindlessImagesImageCopyExp: image-mem#1 belongs to device#1, but is used on device#2")
+}
+
 func TestBindlessImagesLeak(t *testing.T) {
 	t.Parallel()
 	r := rigOn(t, urmock.Open())

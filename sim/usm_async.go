@@ -23,11 +23,15 @@ func (p *devicePools) end() { p.usual.Unhold() }
 // is valid until the hold that it starts with is undone.
 func addBorrowed[H handles.Typed](m *Machine, v value, parent *handles.Object) H {
 	h := add[H](m, v, parent)
-	o := v.base()
+	v.base().makeBorrowed()
+	return h
+}
+
+// makeBorrowed turns the reference that a new object starts with into a hold.
+func (o *object) makeBorrowed() {
 	o.Hold()
 	o.Lend()
 	o.Release()
-	return h
 }
 
 // devicePools returns a device's pools after change, if not nil, was made the current one.
