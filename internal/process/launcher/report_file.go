@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
@@ -41,4 +42,36 @@ func ParseReport(name string, text []byte) (*SweepVerdict, error) {
 
 func (v *Verdict) isWhole() bool {
 	return v != nil && v.Version > 0 && len(v.Command) > 0 && !slices.Contains(v.Processes, nil)
+}
+
+// WriteReport writes the verdict as JSON. If pattern differs from process to process
+// (see [Process.FileName]), each file has the findings of the processes that it is for.
+func (v *Verdict) WriteReport(pattern string) error {
+	if plain := new(Process).FileName(pattern); plain == (&Process{PID: 1, Program: "other"}).FileName(pattern) {
+		return WriteJSON(plain, v)
+	}
+	parts := map[string][]*Process{}
+	for _, p := range v.Processes {
+		parts[p.FileName(pattern)] = append(parts[p.FileName(pattern)], p)
+	}
+	for name, processes := range parts {
+		part := *v
+		part.Processes = processes
+		part.Findings = slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool {
+			return f.PID != 0 && !slices.ContainsFunc(processes, func(p *Process) bool { return p.PID == f.PID })
+		})
+		if err := WriteJSON(name, &part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteJSON writes a report to a file, and makes its folder if need be.
+func WriteJSON[Report *Verdict | *SweepVerdict](name string, report Report) error {
+	text, err := json.MarshalIndent(report, "", "  ")
+	if err != nil {
+		return err
+	}
+	return fileio.Write(name, append(text, '\n'))
 }
