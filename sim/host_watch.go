@@ -25,15 +25,6 @@ import (
 // looked at.
 const maxAwaiting, maxTries = 32, 256
 
-// These are estimates for the watch's budget. The first are the least that the simulator takes for a
-// command, for a launch besides, and for an amount of work.
-const (
-	commandTime, launchTime                = 500 * time.Nanosecond, 3 * time.Microsecond
-	bytesPerNanosecond, stepsPerNanosecond = 64, 32
-	// The others are what the watch takes here for each command, and for each look at one.
-	watchCost, lookCost = 250 * time.Nanosecond, 60 * time.Nanosecond
-)
-
 // hostWatch watches the host's accesses under one machine's commands.
 type hostWatch struct {
 	hostwatch.Watcher
@@ -80,11 +71,7 @@ func (f friends) WatchAll() { f.machine.watchesAll = true }
 
 // consider decides whether to watch a command that is about to be submitted.
 func (w *hostWatch) consider(c *command) {
-	earned := commandTime
-	if client := c.machine.client; client != nil {
-		earned += client.CommandTime()
-	}
-	w.Budget.Earn(earned)
+	w.Budget.Earn(c.machine.submitTime())
 	c.givenHostMemory = !c.blocking && c.work != nil && c.usesHostMemory()
 	if !c.givenHostMemory {
 		return
@@ -100,20 +87,6 @@ func (w *hostWatch) consider(c *command) {
 		w.Budget.Spend(watchCost)
 		c.watched = &watched{Watch: watch, uses: uses, known: !isKernel}
 	}
-}
-
-// workTime estimates how long the work that the command has just done took.
-func (c *command) workTime() time.Duration {
-	switch w := c.work.(type) {
-	case *transfer:
-		return time.Duration(w.bytes() / bytesPerNanosecond)
-	case *kernelLaunch:
-		if _, compiled := w.body.(launch.Predictable); compiled {
-			return launchTime + time.Duration(c.machine.core().outcome.Work/stepsPerNanosecond)
-		}
-		return time.Duration(c.machine.core().outcome.Work)
-	}
-	return 0
 }
 
 // add begins to watch a command that [hostWatch.consider] chose, once it has been submitted.

@@ -13,6 +13,8 @@ type effort uint8
 const (
 	// ignore does not watch it.
 	ignore effort = iota
+	// trapEnds is like trap, but of a large use it watches only the ends, where programs mostly look.
+	trapEnds
 	// trap sets a trap where comparing could miss an access.
 	trap
 	// locate sets one everywhere, so that each access is reported with its line.
@@ -26,7 +28,7 @@ const (
 	// share is the time of the run for each unit of time that the watch may take.
 	share = 7
 	// allowance is what the watch may take besides. It is about that share of starting a process.
-	allowance = 4 * time.Millisecond
+	allowance = 3 * time.Millisecond
 	// reserve is the part of the allowance that traps leave, so that comparing, which costs far less,
 	// can go on. Even so, traps get one part in trapShare of what is earned.
 	reserve, trapShare = allowance / 8, 4
@@ -69,8 +71,11 @@ func (b *Budget) effortFor(site uint64, needsTrap bool) effort {
 	}
 	earned := b.worked.Load() / share
 	left := allowance + time.Duration(earned-b.spent.Load())
-	if left > reserve || needsTrap && b.onTraps.Load() < earned/trapShare || !needsTrap && left > 0 {
+	switch {
+	case left > allowance/2:
 		return trap
+	case left > reserve, needsTrap && b.onTraps.Load() < earned/trapShare, !needsTrap && left > 0:
+		return trapEnds
 	}
 	return ignore
 }

@@ -9,7 +9,7 @@ const (
 	// PartialPages are reads of memory that shares a page with other data, on a system that has no
 	// hardware watchpoints to give.
 	PartialPages Gap = "partial-pages"
-	// SomeCommands are accesses under commands that the [Budget] did not cover.
+	// SomeCommands are accesses under commands that the [Budget] did not cover, or not in full.
 	SomeCommands Gap = "some-commands"
 	// LongQueues are accesses under commands that were pending together with too many others.
 	LongQueues Gap = "long-queues"
@@ -23,7 +23,7 @@ func (g Gap) Explanation() string {
 	case PartialPages:
 		return "had no hardware watchpoints, as in a container or a debugger, so an early read of a result that shares a page with other data would go unreported"
 	case SomeCommands:
-		return "repeated small commands too often for all to be watched, so a missing wait for a late one would go unreported"
+		return "repeated commands too often for all to be watched in full, so a missing wait for a late one may go unreported"
 	case LongQueues:
 		return "had too many commands pending at once for all to be watched, so a missing wait for one of them would go unreported"
 	case Signals:

@@ -9,14 +9,17 @@ import (
 // defaultMargin is [Means.Margin] for a watcher that has no means.
 const defaultMargin = 256 << 10
 
+// largeUse is the size past which a trap on the whole costs much more than one on the ends.
+const largeUse = 32 << 10
+
 // guard watches one use.
 type guard struct {
 	Watch
 	Use
 	// margin is how many bytes at each end are compared.
 	margin int
-	// trapped is set if it is to have a trap.
-	trapped bool
+	// trapped is set if it is to have a trap, and endsOnly if its middle goes unwatched to save time.
+	trapped, endsOnly bool
 
 	armed   bool
 	armings int
@@ -41,7 +44,9 @@ func newGuard(watch Watch, use Use, means Means) *guard {
 	}
 	g := &guard{Watch: watch, Use: use, margin: defaultMargin}
 	if means != nil && g.Stage != Possible {
-		g.margin, g.trapped = means.Margin(), g.effort == locate || use.needsTrap(means)
+		g.margin, g.endsOnly = means.Margin(), g.effort == trapEnds && len(use.bytes) > largeUse
+		// Comparing covers the ends of a source.
+		g.trapped = g.effort == locate || use.needsTrap(means) && (use.Writes || !g.endsOnly)
 	}
 	return g
 }
@@ -74,7 +79,7 @@ func (g *guard) strictness() (rank int) {
 
 // supersedes reports whether g finds all that an older guard does, for at least as long.
 func (g *guard) supersedes(older *guard) bool {
-	return older.Stage != Possible && g.addresses() == older.addresses() && (g.Writes || !older.Writes) &&
+	return older.Stage != Possible && g.addresses() == older.addresses() && (g.Writes || !older.Writes) && (older.endsOnly || !g.endsOnly) &&
 		g.strictness() >= older.strictness() && g.Holder.Outlasts(older.Holder)
 }
 

@@ -36,6 +36,8 @@ type Area struct {
 	Room memory.Range
 	// NoReads is set if the host must not read it either.
 	NoReads bool
+	// EndsOnly is set if the trap need not cover more than the first and the last word.
+	EndsOnly bool
 	// Foreign is set if the memory is the program's own, and so may have any protection.
 	Foreign bool
 	// Thread is the one that is most likely to touch it.

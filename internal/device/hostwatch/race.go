@@ -27,9 +27,13 @@ func (raceDetector) Allocation(uint64, Peek) (isFreed func() bool) { return nil 
 // Set has a new goroutine pretend to access the area. The detector is not told that the caller
 // waits for it, so nothing is ordered after that access until the trap is lifted.
 func (raceDetector) Set(area Area, _ func(Access)) (lift func(), cost time.Duration) {
+	most := mostPretended
+	if area.EndsOnly {
+		most = 8
+	}
 	finished, done := new(int), make(chan struct{})
 	go func() {
-		commandThatTheHostHasNotWaitedFor(area)
+		commandThatTheHostHasNotWaitedFor(area, most)
 		runtime.RaceRelease(unsafe.Pointer(finished))
 		runtime.RaceDisable()
 		defer runtime.RaceEnable()
@@ -39,16 +43,16 @@ func (raceDetector) Set(area Area, _ func(Access)) (lift func(), cost time.Durat
 	defer runtime.RaceEnable()
 	<-done
 	// This is the cost as a budget counts it, which is without the slowdown that all code has here.
-	return func() { runtime.RaceAcquire(unsafe.Pointer(finished)) }, 2*time.Microsecond + time.Duration(min(len(area.Bytes), 2*mostPretended)/8)
+	return func() { runtime.RaceAcquire(unsafe.Pointer(finished)) }, 2*time.Microsecond + time.Duration(min(len(area.Bytes), 2*most)/8)
 }
 
 // commandThatTheHostHasNotWaitedFor is named for the detector's report, whose stack it tops.
 //
 //go:noinline
-func commandThatTheHostHasNotWaitedFor(area Area) {
-	n := min(len(area.Bytes), mostPretended)
+func commandThatTheHostHasNotWaitedFor(area Area, most int) {
+	n := min(len(area.Bytes), most)
 	pretendAccess(area.Bytes[:n], area.NoReads)
-	pretendAccess(area.Bytes[max(n, len(area.Bytes)-mostPretended):], area.NoReads)
+	pretendAccess(area.Bytes[max(n, len(area.Bytes)-most):], area.NoReads)
 }
 
 // pretendAccess is a function of its own because the report leaves out the one that calls the

@@ -133,5 +133,5 @@ func protect(pages memory.Range, protection int) bool {
 
 // protectionCost estimates the time that it takes to protect some pages and to lift that.
 func protectionCost(pages memory.Range) time.Duration {
-	return 10*time.Microsecond + time.Duration((pages.End-pages.Start)/memory.HostPage)*100*time.Nanosecond
+	return 10*time.Microsecond + time.Duration((pages.End-pages.Start)/memory.HostPage)*150*time.Nanosecond
 }

@@ -75,7 +75,11 @@ func (t *Traps) Set(area hostwatch.Area, caught func(hostwatch.Access)) (lift fu
 	}
 	start := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(area.Bytes))))
 	bytes := memory.Range{Start: start, End: start + uint64(len(area.Bytes))}
-	pages, protection := t.mappings.pagesOf(area, bytes)
+	var pages memory.Range
+	var protection int
+	if !area.EndsOnly || t.lacksWatchpoints {
+		pages, protection = t.mappings.pagesOf(area, bytes)
+	}
 	t.caught[slot] = caught
 	t.handler.Expect(slot, bytes, pages, protection)
 

@@ -77,14 +77,20 @@ func TestALoopThatOutrunsTheBudgetIsStillWatched(t *testing.T) {
 		assert.Zero(t, r.status, "%s\n%s", mode, r.stderr)
 	}
 
-	r, gaps := executeWatched(t, long("--", "last_upload", "waits")...)
+	r, gaps := executeWatched(t, "env", "ROUNDS=1500", binary, "last_large")
+	assert.Equal(t, []string{"data-race"}, r.kinds(), "the ends are watched in every round")
+	assert.Equal(t, []hostwatch.Gap{hostwatch.SomeCommands}, gaps)
+	r, _ = executeWatched(t, "env", "ROUNDS=1500", binary, "last_large", "waits")
+	assert.Equal(t, result{}, r)
+
+	r, gaps = executeWatched(t, long("--", "last_upload", "waits")...)
 	assert.Equal(t, result{}, r)
 	assert.Empty(t, gaps, "comparing covers a small source in every round")
 
 	for _, mode := range []string{"last_download", "last_launch"} {
 		output, err := urmockRun(t, long("--", mode, "waits")...).CombinedOutput()
 		assert.NoError(t, err, "%s", output)
-		assert.Contains(t, string(output), "too often for all to be watched, so a missing wait for a late one would go unreported; pass --watch-all")
+		assert.Contains(t, string(output), "too often for all to be watched in full, so a missing wait for a late one may go unreported; pass --watch-all")
 
 		r, gaps = executeWatched(t, long("--watch-all", mode)...)
 		assert.Equal(t, []string{"data-race"}, r.kinds(), r.stderr)

@@ -162,7 +162,7 @@ static void kernels(int *results, int *inputs) {
 
 // In each round but the chosen ones, these wait whatever the arguments say.
 static void loops(int *heap, int *results, int *inputs) {
-	int rounds = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 200, asked = waits;
+	int rounds = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 100, asked = waits;
 	cl_kernel kernel = is("last_launch") || is("long_queue") ? copier(results, inputs) : NULL;
 	for (int i = 1; i <= rounds; i++) {
 		waits = asked || (is("rare_branch") ? i % 100 != 0 : i < rounds);
@@ -176,6 +176,10 @@ static void loops(int *heap, int *results, int *inputs) {
 		} else if (is("moving_result")) {
 			download(heap + i, 1);
 			seen = heap[i]; // moving_result
+		} else if (is("last_large")) {
+			for (int j = 0; j < 4; j++) MUST(clEnqueueFillBuffer(queue, buffer, &j, sizeof j, 0, LARGE * sizeof j, NOW));
+			download(heap, LARGE);
+			seen = heap[0];
 		} else if (is("last_upload")) {
 			upload(heap, SMALL);
 			heap[5]++;
