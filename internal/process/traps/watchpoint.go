@@ -124,9 +124,17 @@ func (w *watchpoints) update() (err error) {
 }
 
 func (w *watchpoints) updateRegister(r *register) (err error) {
-	switch {
-	case r.set == r.wanted:
+	if r.set == r.wanted {
 		return nil
+	}
+	// Linux gives the processor a group's events only as the gate opens, so one that is enabled
+	// behind an open gate would see nothing.
+	if r.wanted != (word{}) {
+		if err := w.switchGate(false); err != nil {
+			return err
+		}
+	}
+	switch {
 	case r.wanted == word{}:
 		err = r.event.disable()
 	case r.event != nil:

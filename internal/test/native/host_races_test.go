@@ -33,7 +33,8 @@ func TestTheHostIsCaughtUnderAPendingCommand(t *testing.T) {
 		"stack": "reads", "static_last": "reads", "heap_middle": "reads", "thread": "reads", "libc": "reads", "abort": "reads",
 		"mapping": "reads", "result": "reads", "spinner": "reads", "input": "writes",
 		"same_value": "writes or frees", "free": "writes or frees", "dead_stack": "writes or frees",
-		"closed_before": "reads", "closed_under": "reads", "four_results": "reads",
+		"closed_before": "reads", "closed_under": "reads", "after_upload": "reads", "after_other_wait": "reads",
+		"first_of_four": "reads", "last_of_four": "reads", "first_of_four_again": "reads", "last_of_four_again": "reads",
 		"last_download": "reads", "moving_result": "reads", "last_launch": "reads", "long_queue": "reads",
 	} {
 		for _, schedule := range []string{"late", "eager", "random:1"} {

@@ -111,9 +111,24 @@ static void copies(int *heap) {
 		download(in_static, SMALL);
 		if (is("closed_under")) replace_descriptors();
 		seen = in_static[0]; // closed_before // closed_under
-	} else if (is("four_results")) {
-		for (int i = 0; i < 4; i++) download(heap + 2 * i, 1);
-		seen = heap[0]; // four_results
+	} else if (strstr(mode, "_of_four")) {
+		// The second round reuses the watchpoints of the first.
+		for (int round = strstr(mode, "again") ? 2 : 1; round > 0; round--) {
+			MUST(clFinish(queue));
+			for (int i = 0; i < 4; i++) download(heap + 2 * i, 1);
+		}
+		seen = heap[strstr(mode, "first") ? 0 : 6]; // first_of_four // last_of_four // first_of_four_again // last_of_four_again
+	} else if (is("after_upload")) {
+		upload(heap, SMALL);
+		download(in_static, SMALL);
+		seen = in_static[0]; // after_upload
+	} else if (is("after_other_wait")) {
+		cl_event first;
+		MUST(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof(int), heap, 0, NULL, &first));
+		download(in_static, SMALL);
+		MUST(clWaitForEvents(1, &first));
+		MUST(clReleaseEvent(first));
+		seen = heap[0] + in_static[0]; // after_other_wait
 	} else if (is("crowded")) {
 		for (int i = 0; i < 5; i++) download(heap + 2 * i, 1);
 		exit(3);
