@@ -42,6 +42,12 @@ func (s scene) refusedCommand() {
 
 func (s scene) misuse() { require.Error(s.t, s.QueueFinish(0x1234)) }
 
+func (s scene) refusedImage() {
+	s.On.BindlessImagesImageAllocateExp.Fail(ur.ErrUnsupportedFeature)
+	_, err := s.BindlessImagesImageAllocateExp(s.Context, s.Device, &ur.ImageFormat{}, &ur.ImageDesc{})
+	require.Error(s.t, err)
+}
+
 func (s scene) race() {
 	require.NoError(s.t, s.EnqueueUSMFill(s.NewQueue(0), s.data, []byte{1}, 1, nil, nil))
 }
@@ -65,6 +71,7 @@ func TestAFailingTestIsToldOnlyWhatCanExplainIt(t *testing.T) {
 		"a probe that the code got over":   {steps{scene.probe, scene.work, scene.fail}, ""},
 		"a probe that it gave up after":    {steps{scene.probe, scene.finish, scene.free, scene.fail}, "urDeviceGetInfo failed"},
 		"a command that was refused":       {steps{scene.refusedCommand, scene.probe, scene.probe, scene.work, scene.fail}, "urEnqueueEventsWait failed"},
+		"an image that was refused":        {steps{scene.refusedImage, scene.work, scene.fail}, "urBindlessImagesImageAllocateExp failed"},
 		"a call that has its own finding":  {steps{scene.misuse, scene.fail}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -72,6 +72,7 @@ func AdaptToSYCL(mock *urmock.Mock, process Process) *SYCL {
 	r.pinUnreleased()
 	r.watchCopies()
 	r.watchFrees()
+	r.admitEmptyNodes()
 	// A SYCL kernel may follow any pointer, whatever an adapter declares to its driver.
 	skipForRuntime(r, &mock.On.KernelSetIndirectAccessExt)
 	r.hintAtTargets()

@@ -21,6 +21,7 @@ func TestWhatTheRuntimeDoesByItselfIsNoFinding(t *testing.T) {
 				"%s %s", machine, schedule)
 
 			assert.Equal(t, result{stdout: "ok\n"}, run("--leaks=all", chores, "retried-launch"), "%s %s", machine, schedule)
+			assert.Equal(t, result{stdout: "ok\n"}, run(chores, "empty-nodes"), "%s %s", machine, schedule)
 			assert.Equal(t, []string{"panic"}, run("--leaks=all", chores, "failed-kernel").kinds(), "%s %s", machine, schedule)
 
 			assert.Contains(t, run(chores, "writing-reader").kinds(), "data-race", "%s %s", machine, schedule)

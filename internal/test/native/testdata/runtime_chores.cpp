@@ -150,6 +150,26 @@ static void leaked_buffer() {
   }).wait();
 }
 
+// Commands on no bytes stand between two kernels of a graph, and must pass on their order.
+static void empty_nodes() {
+  queue q;
+  int *data = malloc_shared<int>(2, q);
+  {
+    ext::oneapi::experimental::command_graph graph(q.get_context(), q.get_device());
+    graph.begin_recording(q);
+    event last = q.single_task([=] { data[0] = 2; });
+    last = q.memcpy(data + 1, data, 0, last);
+    last = q.memset(data, 0, 0, last);
+    last = q.prefetch(data, 0, last);
+    last = q.mem_advise(data, 0, 0, last);
+    q.single_task(last, [=] { data[0] *= 3; });
+    graph.end_recording();
+    q.ext_oneapi_graph(graph.finalize()).wait();
+  }
+  good = good && data[0] == 6;
+  free(data, q);
+}
+
 int main(int argc, char **argv) {
   const std::map<std::string, void (*)()> jobs = {
       {"readers", [] { all_readers(queue(), queue()); }},
@@ -163,6 +183,7 @@ int main(int argc, char **argv) {
       {"rejected-launches", rejected_launches},
       {"retried-launch", retried_launch},
       {"failed-kernel", failed_kernel},
+      {"empty-nodes", empty_nodes},
       {"leaked-buffer", leaked_buffer},
   };
   for (int i = 1; i < argc; i++) jobs.at(argv[i])();
