@@ -26,7 +26,7 @@ const (
 // watched in the same way each time.
 const (
 	// share is the time of the run for each unit of time that the watch may take.
-	share = 7
+	share = 8
 	// allowance is what the watch may take besides. It is about that share of starting a process.
 	allowance = 3 * time.Millisecond
 	// reserve is the part of the allowance that traps leave, so that comparing, which costs far less,

@@ -98,6 +98,18 @@ static void launches(const char *path) {
 	OK(zeCommandListDestroy(list));
 }
 
+static void relaxed_limits(void) {
+	ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+	OK(zeDeviceGetProperties(device, &properties));
+	ze_relaxed_allocation_limits_exp_desc_t relaxed = {ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC};
+	ze_device_mem_alloc_desc_t desc = {ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, &relaxed};
+	void *address;
+	EXPECT(ZE_RESULT_ERROR_UNSUPPORTED_SIZE, zeMemAllocDevice(context, &desc, properties.maxMemAllocSize + 1, 0, device, &address));
+	relaxed.flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
+	// The limit is all of this device's memory, so only that now stands in the way.
+	EXPECT(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, zeMemAllocDevice(context, &desc, properties.maxMemAllocSize + 1, 0, device, &address));
+}
+
 static void extensions(void) {
 	void *address;
 	OK(zeDriverGetExtensionFunctionAddress(driver, "zeCommandListImmediateAppendCommandListsExp", &address));
@@ -127,6 +139,7 @@ int main(int argc, char **argv) {
 	OK(zeContextCreate(driver, &(ze_context_desc_t){ZE_STRUCTURE_TYPE_CONTEXT_DESC}, &context));
 	devices();
 	launches(argv[1]);
+	relaxed_limits();
 	extensions();
 	OK(zeContextDestroy(context));
 	puts("ok current");
