@@ -98,10 +98,11 @@ func remarkOnProcess(v *launcher.Verdict, p *launcher.Process, say func(format s
 	}
 	for _, gap := range p.Unwatched {
 		switch {
+		case gap != hostwatch.PartialPages && v.ProgramStatus == 0:
+			// The other gaps come of what the program does, so only a run that needs explaining is told.
 		case gap == hostwatch.SomeCommands:
 			say("%s %s; pass --watch-all to watch each", p, gap.Explanation())
-		case gap == hostwatch.PartialPages || v.ProgramStatus != 0:
-			// The other gaps come of what the program does, so only a run that needs explaining is told.
+		default:
 			say("%s %s", p, gap.Explanation())
 		}
 	}

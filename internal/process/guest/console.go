@@ -9,7 +9,6 @@ import (
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/handles"
-	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/process/suppress"
 	"github.com/urmock/urmock/internal/process/symbols"
 	"github.com/urmock/urmock/internal/process/wire"
@@ -54,8 +53,6 @@ func (c *console) send(event wire.Event) {
 		_, _ = fmt.Fprint(host.Stderr(), c.report(*event.Finding))
 	case event.Unclaimed != nil:
 		host.SetLastWords(c.report(*event.Unclaimed...))
-	case event.Unwatched == hostwatch.SomeCommands:
-		_, _ = fmt.Fprintf(host.Stderr(), "liburmock: the program %s; set URMOCK_WATCH_ALL=1 to watch each\n", event.Unwatched.Explanation())
 	case event.Hint != "":
 		_, _ = fmt.Fprintln(host.Stderr(), "liburmock:", event.Hint)
 	}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/process/libbuild"
 	"github.com/urmock/urmock/internal/support/version"
 	compiler "github.com/urmock/urmock/internal/test/dpcpp"
@@ -97,9 +96,6 @@ type result struct {
 // noWatchpoints matches a remark that any run may get, on a machine that forbids them.
 var noWatchpoints = regexp.MustCompile(`(?m)^urmock run: .* had no hardware watchpoints.*\n`)
 
-// longLoop is the remark that any program gets for a long loop of small commands. Its own test sees it.
-var longLoop = regexp.MustCompile(`(?m)^.* ` + regexp.QuoteMeta(hostwatch.SomeCommands.Explanation()) + `.*\n`)
-
 func execute(t testing.TB, cmd *exec.Cmd) result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
@@ -107,7 +103,7 @@ func execute(t testing.TB, cmd *exec.Cmd) result {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		require.NoError(t, err)
 	}
-	return result{cmd.ProcessState.ExitCode(), stdout.String(), noWatchpoints.ReplaceAllString(longLoop.ReplaceAllString(stderr.String(), ""), "")}
+	return result{cmd.ProcessState.ExitCode(), stdout.String(), noWatchpoints.ReplaceAllString(stderr.String(), "")}
 }
 
 func succeed(t testing.TB, cmd *exec.Cmd) result {

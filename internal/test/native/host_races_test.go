@@ -89,9 +89,11 @@ func TestALoopThatOutrunsTheBudgetIsStillWatched(t *testing.T) {
 	assert.Empty(t, gaps, "comparing covers a small source in every round")
 
 	for _, mode := range []string{"last_download", "last_launch"} {
-		output, err := urmockRun(t, long("--", mode, "waits")...).CombinedOutput()
-		assert.NoError(t, err, "%s", output)
-		assert.Contains(t, string(output), "too often for all to be watched in full, so a missing wait for a late one may go unreported; pass --watch-all")
+		r, gaps = executeWatched(t, long("--", mode, "waits")...)
+		assert.Equal(t, result{}, r, "a clean run prints nothing")
+		assert.Equal(t, []hostwatch.Gap{hostwatch.SomeCommands}, gaps)
+		r, _ = executeWatched(t, "sh", "-c", `ROUNDS=20000 "$@" && false`, "sh", binary, mode, "waits")
+		assert.Contains(t, r.stderr, "too often for all to be watched in full, so a missing wait for a late one may go unreported; pass --watch-all")
 
 		r, gaps = executeWatched(t, long("--watch-all", mode)...)
 		assert.Equal(t, []string{"data-race"}, r.kinds(), r.stderr)
