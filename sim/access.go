@@ -219,7 +219,7 @@ func (c *command) touchAll(block *memory.Block, touched memory.Set, mode race.Mo
 	}
 	c.noteFootprint(block, mode, touched)
 	core := c.machine.core()
-	addresses := memory.Range{Start: block.Address(), End: block.Address() + block.Size()}
+	addresses := block.Addresses()
 	c.reportRaces(core.history.RecordAll(core.races, &c.Command, addresses, touched, mode, block.Bytes()), block, mode)
 }
 

@@ -140,7 +140,7 @@ func (m *Machine) freeImageMemory(fn ur.Function, c ur.Context, d ur.Device, h u
 		return err
 	}
 	err = m.endUse(fn, &b.object, b.view.Block, b.context, func() []*graph.Command {
-		return m.core().history.Release(b.view.Address(), b.view.Address()+b.view.Size)
+		return m.core().history.Release(b.view.Addresses())
 	})
 	if err == nil {
 		b.endLevels()

@@ -61,8 +61,8 @@ func (b *mem) Finalize() {
 // discard frees a block that no pending command uses.
 func (m *Machine) discard(block *memory.Block) {
 	core := m.core()
-	addresses := memory.Range{Start: block.Address(), End: block.Address() + block.Size()}
-	core.history.Release(addresses.Start, addresses.End)
+	addresses := block.Addresses()
+	core.history.Release(addresses)
 	core.space.FreeAfter(block, func() { core.hostWatch.Forget(addresses) })
 }
 

@@ -87,7 +87,7 @@ func (m *Machine) MemAnnounceEndExt(h ur.Mem) error {
 // asked to hear of that.
 func (b *mem) announceEnd() {
 	if core := b.announcer.Load(); core != nil && b.view.Block != nil {
-		core.graph.SeeDone(core.history.Users(b.view.Address(), b.view.Address()+b.view.Size))
+		core.graph.SeeDone(core.history.Users(b.view.Addresses()))
 	}
 }
 
@@ -99,7 +99,7 @@ func (m *Machine) USMEndUseExt(ptr ur.Ptr) error {
 	}
 	site := m.table.Here()
 	check := func() {
-		users := m.core().history.Release(a.block.Address(), a.block.Address()+a.block.Size())
+		users := m.core().history.Release(a.block.Addresses())
 		m.checkAwaited(a, site, append(users, a.unmaps.all()...))
 	}
 	// Only a kernel that has run is known to use the memory, and some cannot run yet.

@@ -37,7 +37,7 @@ func (s *surface) backing(e extent) (ranges []memory.Range) {
 			if n := len(ranges); n > 0 && ranges[n-1].End == piece.Address() {
 				ranges[n-1].End += piece.Size
 			} else if piece.Size > 0 {
-				ranges = append(ranges, memory.Range{Start: piece.Address(), End: piece.Address() + piece.Size})
+				ranges = append(ranges, piece.Addresses())
 			}
 		}
 	}

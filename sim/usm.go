@@ -182,6 +182,11 @@ func (m *Machine) allocationToFree(fn ur.Function, c *context, ptr ur.Ptr) (*all
 // USMFree implements [ur.API].
 func (m *Machine) USMFree(h ur.Context, ptr ur.Ptr) error {
 	const fn = ur.FunctionUSMFree
+	return m.freeUSM(fn, h, ptr, func(a *allocation) { m.awaitUsers(fn, a) })
+}
+
+// freeUSM frees an allocation, once settleUsers has dealt with the commands that may use it.
+func (m *Machine) freeUSM(fn ur.Function, h ur.Context, ptr ur.Ptr, settleUsers func(*allocation)) error {
 	c, err := m.context(fn, h)
 	if err != nil {
 		return err
@@ -190,7 +195,7 @@ func (m *Machine) USMFree(h ur.Context, ptr ur.Ptr) error {
 	if err != nil {
 		return err
 	}
-	m.awaitUsers(fn, a)
+	settleUsers(a)
 	a.NoteReleased(m.table.Here())
 	return release(m, fn, usmHandle(a.Handle()))
 }
@@ -204,7 +209,7 @@ func (m *Machine) awaitUsers(fn ur.Function, a *allocation) {
 	defer core.hintCollector.keepUnawaited(core.graph)
 	named, kernelsDone := core.runUsers(a.block, a.context)
 	_ = core.graph.Wait(call{what: fn}, named...)
-	_ = core.graph.Wait(call{what: fn}, core.history.Release(a.block.Address(), a.block.Address()+a.block.Size())...)
+	_ = core.graph.Wait(call{what: fn}, core.history.Release(a.block.Addresses())...)
 	for _, kernels := range kernelsDone {
 		if !kernels.isOpen() && a.Hold() {
 			kernels.then(a.Unhold)

@@ -114,7 +114,7 @@ func (m *Machine) uninitialize(fn ur.Function, view memory.View, owner memory.Ow
 		return nil
 	}
 	return waitError(core.graph.Exclusively(call{what: fn}, func() {
-		core.hostWatch.Forget(memory.Range{Start: view.Address(), End: view.Address() + view.Size})
+		core.hostWatch.Forget(view.Addresses())
 		core.hostWatch.Inspect(func() { view.Uninitialize(owner) })
 	}))
 }
@@ -156,7 +156,7 @@ func (m *Machine) freeBlock(fn ur.Function, ptr ur.Ptr, isAwaited func(*graph.Co
 	part.Freed = true
 	core.putPart(part)
 	part.Owner.(*poolBlock).freed.Store(&site)
-	m.checkAwaited(part.Owner, site, slices.DeleteFunc(core.history.Users(part.Address(), part.Address()+part.Size), isAwaited))
+	m.checkAwaited(part.Owner, site, slices.DeleteFunc(core.history.Users(part.Addresses()), isAwaited))
 	return nil
 }
 

@@ -4,24 +4,16 @@ import "github.com/urmock/urmock/ur"
 
 // USMFreeDeferredExt implements [ur.ExtensionAPI]. The host sees no command end.
 func (m *Machine) USMFreeDeferredExt(h ur.Context, ptr ur.Ptr) error {
-	const fn = ur.FunctionUSMFreeDeferredExt
-	c, err := m.context(fn, h)
-	if err != nil {
-		return err
-	}
-	a, err := m.allocationToFree(fn, c, ptr)
-	if err != nil {
-		return err
-	}
-	if a.Hold() {
+	return m.freeUSM(ur.FunctionUSMFreeDeferredExt, h, ptr, func(a *allocation) {
+		if !a.Hold() {
+			return
+		}
 		m.afterUsers(a, func() {
 			// The addresses may be given out again, and their next users race with none of these.
-			m.core().history.Release(a.block.Address(), a.block.Address()+a.block.Size())
+			m.core().history.Release(a.block.Addresses())
 			a.Unhold()
 		})
-	}
-	a.NoteReleased(m.table.Here())
-	return release(m, fn, usmHandle(a.Handle()))
+	})
 }
 
 // afterUsers calls do once the commands that may use an allocation have ended.

@@ -78,7 +78,7 @@ func (m *Machine) USMHostAllocUnregisterExp(h ur.Context, ptr ur.Ptr) error {
 	// The commands that may use it run first, so that the result is the same under every schedule.
 	core := m.core()
 	named, _ := core.runUsers(a.block, a.context)
-	users := append(core.history.Release(a.block.Address(), a.block.Address()+a.block.Size()), named...)
+	users := append(core.history.Release(a.block.Addresses()), named...)
 	if i := slices.IndexFunc(users, core.graph.Unseen); i >= 0 {
 		user := commandOf(users[i])
 		m.reportCall(finding.UseAfterFree, fn, append(user.notes(), a.Notes()...), "%v is unregistered, but nothing has waited for %v, which uses it", a, user)

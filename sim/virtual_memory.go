@@ -204,7 +204,7 @@ func (m *Machine) checkUnused(fn ur.Function, view memory.View) {
 		if target.Block.Owner().(*physicalMem).isMappedTwice(target) {
 			continue // Its users may have accessed it through the other mapping.
 		}
-		users := core.history.Release(target.Address(), target.Address()+target.Size)
+		users := core.history.Release(target.Addresses())
 		if i := slices.IndexFunc(users, core.graph.Unseen); i >= 0 {
 			user := commandOf(users[i])
 			m.reportCall(finding.UseAfterFree, fn, append(user.notes(), notesOn(view.Block)...),

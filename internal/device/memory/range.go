@@ -9,10 +9,16 @@ func (r Range) IsEmpty() bool { return r.Start >= r.End }
 // Range returns the view's offsets in its block.
 func (v View) Range() Range { return Range{v.Offset, v.Offset + v.Size} }
 
+// Addresses returns the addresses of the view's bytes.
+func (v View) Addresses() Range { return Range{v.Address(), v.Address() + v.Size} }
+
+// Addresses returns the addresses of the block's bytes.
+func (b *Block) Addresses() Range { return b.View().Addresses() }
+
 // Room returns the addresses of a view of a live host block, widened by those around the block
 // that belong to no allocation. Pages within them can be protected without harm to other data.
 func (v View) Room() Range {
-	b, room := v.Block, Range{v.Address(), v.Address() + v.Size}
+	b, room := v.Block, v.Addresses()
 	if b.backing == nil {
 		return room
 	}

@@ -10,20 +10,20 @@ import (
 
 // Users returns the commands that the host must see finish to know that a range of addresses is no
 // longer in use.
-func (h *History) Users(start, end uint64) []*graph.Command {
+func (h *History) Users(r memory.Range) []*graph.Command {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, z := range h.zonesIn(memory.Range{Start: start, End: end}) {
+	for _, z := range h.zonesIn(r) {
 		h.catchUp(z)
 	}
-	segments := h.overlapping(start, end, noLimit)
+	segments := h.overlapping(r.Start, r.End, noLimit)
 	defer clear(segments)
-	return h.usersOf(segments, start, end)
+	return h.usersOf(segments, r)
 }
 
 // usersOf is [History.Users] for the segments that overlap the range.
-func (h *History) usersOf(segments []*segment, start, end uint64) (users []*graph.Command) {
-	for c := range h.accessors(segments, memory.Range{Start: start, End: end}) {
+func (h *History) usersOf(segments []*segment, r memory.Range) (users []*graph.Command) {
+	for c := range h.accessors(segments, r) {
 		users = append(users, c)
 	}
 	return users
@@ -60,21 +60,21 @@ func (s *segment) yieldAccessors(yield func(*graph.Command, Mode) bool) bool {
 }
 
 // Release forgets a range of addresses, and returns its [History.Users].
-func (h *History) Release(start, end uint64) []*graph.Command {
+func (h *History) Release(r memory.Range) []*graph.Command {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, z := range h.zonesIn(memory.Range{Start: start, End: end}) {
+	for _, z := range h.zonesIn(r) {
 		h.catchUp(z)
-		if start <= z.Start && z.End <= end {
+		if r.Start <= z.Start && z.End <= r.End {
 			h.zones.Delete(z)
 		}
 	}
-	segments := h.isolate(start, end)
-	users := h.usersOf(segments, start, end)
+	segments := h.isolate(r.Start, r.End)
+	users := h.usersOf(segments, r)
 	for _, s := range segments {
 		h.segments.Delete(s)
 	}
 	clear(segments)
-	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool { return start <= k.start && k.end <= end })
+	h.scattered = slices.DeleteFunc(h.scattered, func(k *scatteredAccess) bool { return r.Start <= k.start && k.end <= r.End })
 	return users
 }

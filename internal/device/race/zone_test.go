@@ -58,7 +58,7 @@ func TestABacklogChangesNoRace(t *testing.T) {
 		}
 		m.Flush()
 		require.Equal(t, atOnce, postponed)
-		require.Subset(t, plain.Users(0, 3000), m.history.Users(0, 3000))
+		require.Subset(t, plain.Users(memory.Range{End: 3000}), m.history.Users(memory.Range{End: 3000}))
 	})
 }
 
