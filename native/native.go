@@ -162,6 +162,7 @@ func (c *Cmd) config() (config launcher.Config, err error) {
 		Watchdog:   max(cmp.Or(c.Watchdog, machine.Watchdog), 0),
 		Linger:     cmp.Or(c.Linger, launcher.DefaultLinger),
 		StepBudget: machine.StepBudget,
+		WatchAll:   machine.WatchAll,
 		Test:       launcher.Test{Dummy: isDummy},
 	}
 	config.Via, err = runtimes.ParseVia(string(c.Via))

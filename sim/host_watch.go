@@ -66,9 +66,6 @@ type result struct {
 // the machine is used.
 func (f friends) WatchHostBy(means hostwatch.Means) { f.machine.means = means }
 
-// WatchAll lifts the bound on the cost of the watch. Call it before the machine is used.
-func (f friends) WatchAll() { f.machine.watchesAll = true }
-
 // consider decides whether to watch a command that is about to be submitted.
 func (w *hostWatch) consider(c *command) {
 	w.Budget.Earn(c.machine.submitTime())

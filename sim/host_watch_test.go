@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/urmock/urmock/finding"
 	"github.com/urmock/urmock/internal/device/hostwatch"
@@ -120,6 +121,21 @@ func TestCommandsThatRepeatABufferTakeOneGuard(t *testing.T) {
 	first[0]++
 	r.ok(r.QueueFinish(r.queue))
 	assert.Len(t, *found, 1)
+	assert.Empty(t, friend.Of(r.Sim).Hints())
+}
+
+func TestWatchAllCoversEveryRoundOfALongLoop(t *testing.T) {
+	const rounds = 10_000
+	r := newRig(t, readsEarly, urmock.WithWatchAll())
+	source, device := make([]byte, 64), r.deviceMemory(64)
+	for range rounds {
+		r.copyLater(device, ur.PtrTo(source), 64)
+		source[0]++
+		r.ok(r.QueueFinish(r.queue))
+	}
+	found := r.Claim(finding.DataRace)
+	require.Len(t, found, 1)
+	assert.Equal(t, rounds, 1+found[0].Repeats)
 	assert.Empty(t, friend.Of(r.Sim).Hints())
 }
 

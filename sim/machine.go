@@ -63,6 +63,9 @@ type Config struct {
 	// StepBudget is about how many instructions a work-group may take before it
 	// counts as hung. Zero allows some seconds' worth.
 	StepBudget uint64
+	// WatchAll has every command watched for a missing wait, however much that slows a loop of
+	// small ones.
+	WatchAll bool
 	// Coverage, if not nil, gathers the counts of the SPIR-V kernels.
 	Coverage *coverage.Recorder
 }
@@ -87,8 +90,6 @@ type Machine struct {
 	test failer
 	// means is nil if the host's accesses cannot be caught as they happen.
 	means hostwatch.Means
-	// watchesAll lifts the bound on the cost of watching them.
-	watchesAll bool
 	// meter is nil unless the progress of launches is shown.
 	meter *launch.Meter
 	// debugger is nil unless launches are debugged.
@@ -193,7 +194,7 @@ func (m *Machine) start() *core {
 	defer m.mu.Unlock()
 	if m.started.Load() == nil {
 		c := &core{space: memory.Space{OnStray: m.reportStray}}
-		c.hostWatch.Means, c.hostWatch.Budget.Unlimited = m.means, m.watchesAll
+		c.hostWatch.Means, c.hostWatch.Budget.Unlimited = m.means, m.config.WatchAll
 		config := graph.Config{
 			Moved:    c.updateHostWatch,
 			Schedule: m.config.Schedule.forGraph(),

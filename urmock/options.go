@@ -96,6 +96,15 @@ func WithStepBudget(steps uint64) Option {
 	}
 }
 
+// WithWatchAll has every command watched for a missing wait. By default a long loop of small
+// commands is only sampled, which keeps the watch to about a fifth of its time.
+func WithWatchAll() Option {
+	return func(c config) config {
+		c.sim.WatchAll = true
+		return c
+	}
+}
+
 // WithCoverage has a recorder count what the SPIR-V kernels of the mock do, and those of the
 // native programs that run on it. One recorder may serve many mocks.
 func WithCoverage(recorder *coverage.Recorder) Option {

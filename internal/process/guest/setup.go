@@ -37,7 +37,7 @@ func (p *Process) open() error {
 	if err != nil {
 		return err
 	}
-	p.Mock = urmock.Open(
+	options := []urmock.Option{
 		urmock.WithProfile(machine),
 		urmock.WithSchedule(schedule),
 		urmock.WithOutput(p.host.Stdout()),
@@ -45,7 +45,11 @@ func (p *Process) open() error {
 		urmock.WithWatchdog(p.setup.Watchdog),
 		urmock.WithStepBudget(p.setup.StepBudget),
 		urmock.WithListener(p.take),
-	)
+	}
+	if p.setup.WatchAll || p.host.Getenv("URMOCK_WATCH_ALL") == "1" {
+		options = append(options, urmock.WithWatchAll())
+	}
+	p.Mock = urmock.Open(options...)
 	friend.Of(p.Mock.Handles).CaptureWith(func() handles.Site { return p.stackOf(p.host.Stack()).site })
 	if p.host.IsGo() {
 		friend.Of(p.Mock.Handles).Watch(p.tellHolding)
@@ -56,9 +60,6 @@ func (p *Process) open() error {
 		return err
 	}
 	friend.Of(p.Mock.Sim).WatchHostBy(p.host.Traps())
-	if p.setup.WatchAll || p.host.Getenv("URMOCK_WATCH_ALL") == "1" {
-		friend.Of(p.Mock.Sim).WatchAll()
-	}
 	p.Mock.On.USMFree.Before(p.noteFree)
 	p.startCounting()
 	if p.setup.Heartbeat > 0 {
