@@ -285,7 +285,7 @@ const std::map<std::string, bool (*)()> cases = {
     {"last group", [] { return lastGroup(memory_scope::device, memory_scope::system); }},
     {"last group without fences", [] { return lastGroup(memory_scope::work_item, memory_scope::work_item); }}, // race
     {"last group with a narrow release", [] { return lastGroup(memory_scope::work_group, memory_scope::device); }}, // race
-    {"last group with a narrow acquire", [] { return lastGroup(memory_scope::device, memory_scope::work_group); }}, // race
+    {"last group whose barrier acquires", [] { return lastGroup(memory_scope::device, memory_scope::work_group); }},
     {"first group resets", [] { return lastGroup(memory_scope::device, memory_scope::device, false); }}, // race
     {"wide barriers", [] { return relay<memory_scope::device>([](Item it) { return it.get_group(); }); }},
     {"narrow barriers", [] { return relay<memory_scope::work_group>([](Item it) { return it.get_group(); }); }}, // race
