@@ -13,11 +13,14 @@ import (
 // those two by the headers that lie between the blocks.
 //
 // An address may as well lead to the middle of an array, or to another allocator's memory. So a
-// block counts as freed only if words change in step, to values that point exactly at each other.
+// block counts as freed only if a word leads exactly to an address. Sizes that agree are not enough,
+// as an array of small numbers can have those.
 
 const (
 	// A chunk starts with two words: the size of the chunk before it, if that is free, and its own.
 	chunkHeader, sizeOffset = 16, 8
+	// A free chunk goes on with the addresses of its two neighbours in a list.
+	nextOffset, previousOffset = 16, 24
 	// The low bits of a size are flags.
 	previousInUse, hasOwnMapping, inThreadsHeap, flags = 1, 2, 4, 7
 	smallestChunk                                      = 32
@@ -30,6 +33,9 @@ type heap struct{ peek hostwatch.Peek }
 
 // word returns zero for what cannot be read, which is no chunk's size.
 func (h heap) word(address uint64) uint64 {
+	if address%8 != 0 {
+		return 0 // It could straddle the edge of a mapping.
+	}
 	word, _ := h.peek(address)
 	return word
 }
@@ -66,7 +72,7 @@ func (h heap) hasMerged(chunk, size uint64, ofThread bool) bool {
 	case start > chunk || start%chunkHeader != 0 || end < chunk+size || end-start == size:
 		return false
 	case h.followsFreeChunk(end):
-		return h.word(end) == end-start
+		return h.word(end) == end-start && h.word(h.word(start+nextOffset)+previousOffset) == start
 	case ofThread:
 		base := chunk &^ (threadsHeap - 1)
 		return end == base+h.word(base+heapSizeOffset)
