@@ -72,8 +72,9 @@ func (k *knowledge) joinSeen(known release, lane *laneKnowledge, scope MemorySco
 }
 
 // pool joins known with what some lanes have acquired, or have seen within a scope. It clears
-// that from the lanes, and returns the result.
+// that from the lanes, and returns the result. The lanes are a barrier's, and so also share their fences.
 func (k *knowledge) pool(known release, lanes []laneKnowledge, scope MemoryScope) release {
+	k.shareFenced(lanes)
 	for i := range lanes {
 		lane, within := &lanes[i], scope
 		if lane.drewTicket {
@@ -83,6 +84,20 @@ func (k *knowledge) pool(known release, lanes []laneKnowledge, scope MemoryScope
 		lane.acquired, lane.drewTicket = 0, false
 	}
 	return known
+}
+
+// shareFenced lets the relaxed atomics of each of a barrier's members release what any of them has
+// fenced for the device. Code from CUDA has all of them fence, meet, and leave the signal to one.
+func (k *knowledge) shareFenced(members []laneKnowledge) {
+	var known, last release
+	for i := range members {
+		if fenced := members[i].fenced[ScopeDevice]; fenced != last {
+			known, last = k.join(known, fenced), fenced
+		}
+	}
+	for i := 0; known != 0 && i < len(members); i++ {
+		members[i].fenced[ScopeDevice] = known
+	}
 }
 
 // share gives each of the lanes from lo up to hi what [knowledge.pool] makes of them, and returns it.

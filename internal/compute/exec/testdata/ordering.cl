@@ -249,6 +249,26 @@ KERNEL(a_barrier_acquires_after_a_ticket) { LAST_GROUP_READS(FENCE(release, devi
 KERNEL(a_ticket_still_needs_a_wide_release) { LAST_GROUP_READS(FENCE(release, work_group)) }
 
 // expect: clean
+KERNEL(a_leader_signals_what_its_group_has_fenced) {
+  HAND_OVER_ALL(0, 16, 16, FENCE(release, device); barrier(CLK_LOCAL_MEM_FENCE), BARRIER(work_group, device))
+}
+
+// expect: clean
+KERNEL(a_leader_signals_what_its_sub_group_has_fenced) {
+  HAND_OVER_ALL(0, 16, 8, FENCE(release, device); BARRIER(sub_group, sub_group), BARRIER(sub_group, device))
+}
+
+// expect: data-race
+KERNEL(a_leader_signals_nothing_that_is_unfenced) {
+  HAND_OVER_ALL(0, 16, 16, if (L != 3) FENCE(release, device); barrier(CLK_GLOBAL_MEM_FENCE), BARRIER(work_group, device))
+}
+
+// expect: data-race the scope of this fence is its work-group
+KERNEL(a_leader_widens_no_fence) {
+  HAND_OVER_ALL(0, 16, 16, FENCE(release, work_group); barrier(CLK_GLOBAL_MEM_FENCE), BARRIER(work_group, device))
+}
+
+// expect: clean
 KERNEL(the_leaders_fence_for_their_groups) {
   HAND_OVER_ALL(0, 16, 16, barrier(CLK_GLOBAL_MEM_FENCE); if (L == 0) FENCE(release, device), if (L == 0) FENCE(acquire, device); barrier(CLK_GLOBAL_MEM_FENCE))
 }
