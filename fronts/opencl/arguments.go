@@ -118,7 +118,9 @@ func (o *order) read(c *call, count word, array, out cabi.Ptr[word]) error {
 	switch err := (*list[ur.Event])(&o.after).read(c, count, array); {
 	case errors.Is(err, cl.InvalidContext):
 		return err
-	case err != nil || word(out-array) < uintptr(len(o.after)*wordSize):
+	case err != nil:
+		return cl.InvalidEventWaitList
+	case word(out-array) < uintptr(len(o.after)*wordSize): // OpenCL forbids the event's place to be in the wait list.
 		return cl.InvalidEventWaitList
 	}
 	o.out = cabi.At[word](word(out))

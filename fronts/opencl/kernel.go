@@ -47,7 +47,10 @@ func (d *Driver) createKernelsInProgram(p ur.Program, r outputList) error {
 	for _, name := range names {
 		h, err := d.createKernel(p, name)
 		if err != nil {
-			return cmp.Or(listNewObjects(d, outputList{}, kernels), err)
+			for _, made := range kernels {
+				discard(d, made)
+			}
+			return err
 		}
 		kernels = append(kernels, h)
 	}
