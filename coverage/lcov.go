@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/urmock/urmock/internal/support/fileio"
 	"github.com/urmock/urmock/internal/support/plaintext"
 )
 
@@ -54,7 +55,7 @@ func (p *Profile) WriteFile(name string) error {
 		file := p.Files[path]
 		if file.Text != "" {
 			path = filepath.Join(folder, sourcesFolder, filepath.Base(path))
-			if err := writeFile(path, []byte(file.Text)); err != nil {
+			if err := fileio.Write(path, []byte(file.Text)); err != nil {
 				return err
 			}
 		}
@@ -68,14 +69,7 @@ func (p *Profile) WriteFile(name string) error {
 		text, _ := json.Marshal(kernelRecord{kernel, k.Launches, k.WorkItems, k.NoDebugInfo}) // Strings and numbers always encode.
 		fmt.Fprintf(&out, "%s%s\n", kernelComment, text)
 	}
-	return writeFile(name, out.Bytes())
-}
-
-func writeFile(name string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, data, 0o666)
+	return fileio.Write(name, out.Bytes())
 }
 
 func (f *File) writeRecord(out *bytes.Buffer, path string) {

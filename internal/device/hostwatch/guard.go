@@ -54,14 +54,7 @@ func newGuard(watch Watch, use Use, means Means) *guard {
 // needsTrap reports whether comparing could miss an access by the host.
 func (u *Use) needsTrap(means Means) bool { return u.Writes || len(u.bytes) > 2*means.Margin() }
 
-func (g *guard) addresses() memory.Range {
-	return memory.Range{Start: g.View.Address(), End: g.View.Address() + g.View.Size}
-}
-
-func (g *guard) overlaps(r memory.Range) bool {
-	own := g.addresses()
-	return own.Start < r.End && r.Start < own.End
-}
+func (g *guard) overlaps(r memory.Range) bool { return g.View.Addresses().Overlaps(r) }
 
 // strictness ranks guards by how much they can find.
 func (g *guard) strictness() (rank int) {
@@ -79,7 +72,7 @@ func (g *guard) strictness() (rank int) {
 
 // supersedes reports whether g finds all that an older guard does, for at least as long.
 func (g *guard) supersedes(older *guard) bool {
-	return older.Stage != Possible && g.addresses() == older.addresses() && (g.Writes || !older.Writes) && (older.endsOnly || !g.endsOnly) &&
+	return older.Stage != Possible && g.View.Addresses() == older.View.Addresses() && (g.Writes || !older.Writes) && (older.endsOnly || !g.endsOnly) &&
 		g.strictness() >= older.strictness() && g.Holder.Outlasts(older.Holder)
 }
 

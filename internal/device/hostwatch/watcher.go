@@ -264,7 +264,7 @@ func (w *Watcher) arm() {
 	slices.SortStableFunc(ranked, func(a, b *guard) int { return a.strictness() - b.strictness() })
 	chosen := make([]*guard, 0, maxGuards)
 	for _, g := range slices.Backward(ranked) {
-		if slices.ContainsFunc(chosen, func(other *guard) bool { return g.overlaps(other.addresses()) }) {
+		if slices.ContainsFunc(chosen, func(other *guard) bool { return g.overlaps(other.View.Addresses()) }) {
 			w.lift(g)
 		} else {
 			chosen = append(chosen, g)

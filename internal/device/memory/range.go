@@ -9,6 +9,9 @@ func (r Range) IsEmpty() bool { return r.Start >= r.End }
 // Range returns the view's offsets in its block.
 func (v View) Range() Range { return Range{v.Offset, v.Offset + v.Size} }
 
+// Overlaps reports whether each of two ranges starts before the other ends.
+func (r Range) Overlaps(other Range) bool { return r.Start < other.End && other.Start < r.End }
+
 // Addresses returns the addresses of the view's bytes.
 func (v View) Addresses() Range { return Range{v.Address(), v.Address() + v.Size} }
 

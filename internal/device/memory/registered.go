@@ -10,8 +10,7 @@ func (s *Space) Register(data []byte, owner Owner) (*Block, bool) {
 	defer s.mu.Unlock()
 	var first *Block
 	for other := range s.index.near(b.addressRange) {
-		overlaps := other.addressRange.Start < b.addressRange.End && b.addressRange.Start < other.addressRange.End
-		if overlaps && (first == nil || other.address < first.address) {
+		if other.addressRange.Overlaps(b.addressRange) && (first == nil || other.address < first.address) {
 			first = other
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/urmock/urmock/internal/client/runtimes"
 	"github.com/urmock/urmock/internal/process/wire"
+	"github.com/urmock/urmock/internal/support/fileio"
 )
 
 // Sending a SYCL runtime whose loader is not known through an adapter of its own.
@@ -139,8 +140,8 @@ func rememberedWay(key, state string, find func() (via runtimes.Via, certain boo
 		return via
 	}
 	via, certain := find()
-	if certain && os.MkdirAll(filepath.Dir(name), 0o777) == nil {
-		_ = os.WriteFile(name, []byte(state+" "+string(via)), 0o666)
+	if certain {
+		_ = fileio.Write(name, []byte(state+" "+string(via)))
 	}
 	return via
 }

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/urmock/urmock/internal/process/procmaps"
 )
 
 // interval lies between the two looks at the threads.
@@ -113,26 +115,13 @@ func (c systemCall) needsAnotherThread() bool {
 	case unix.SYS_FUTEX:
 		// Mutexes, conditions, semaphores and joins all come down to this call.
 		word, timeout := c.args[0], c.args[3]
-		return timeout == 0 && !isShared(word)
+		return timeout == 0 && !procmaps.At(uint64(word)).Shared
 	case unix.SYS_RT_SIGTIMEDWAIT:
 		timeout := c.args[2]
 		return timeout == 0
 	}
 	const pause = 34 // Newer architectures have no such call.
 	return c.number == unix.SYS_RT_SIGSUSPEND || runtime.GOARCH == "amd64" && c.number == pause
-}
-
-// isShared reports whether another process may have an address mapped too.
-func isShared(address uintptr) bool {
-	for line := range strings.Lines(read("/proc/self/maps")) {
-		var start, end uintptr
-		var permissions string
-		_, err := fmt.Sscanf(line, "%x-%x %s", &start, &end, &permissions)
-		if err == nil && start <= address && address < end {
-			return strings.HasSuffix(permissions, "s")
-		}
-	}
-	return false
 }
 
 // timerIsSet reports whether the process has asked for a signal, whose handler may wake a thread.

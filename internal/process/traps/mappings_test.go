@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/process/procmaps"
 )
 
 func TestBothWaysFindAMappingAndItsProtection(t *testing.T) {
@@ -33,14 +34,12 @@ func TestBothWaysFindAMappingAndItsProtection(t *testing.T) {
 	alike, _ = m.mappedAlike(memory.Range{End: uint64(page)})
 	assert.Zero(t, alike)
 
-	end, protection := readMapping(at(2))
-	assert.Equal(t, at(3), end)
-	assert.Equal(t, unix.PROT_READ, protection)
+	assert.Equal(t, procmaps.Mapping{Start: at(2), End: at(3), Protection: unix.PROT_READ, Shared: true}, procmaps.At(at(2)))
 
 	maps, err := unix.Open("/proc/self/maps", unix.O_RDONLY, 0)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, unix.Close(maps)) })
-	end, protection, err = askMapping(maps, at(2))
+	end, protection, err := askMapping(maps, at(2))
 	if errors.Is(err, unix.ENOTTY) {
 		t.Skip("this Linux cannot be asked for a mapping")
 	}

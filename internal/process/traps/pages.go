@@ -3,10 +3,7 @@
 package traps
 
 import (
-	"bufio"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 	"unsafe"
 
@@ -14,6 +11,7 @@ import (
 
 	"github.com/urmock/urmock/internal/device/hostwatch"
 	"github.com/urmock/urmock/internal/device/memory"
+	"github.com/urmock/urmock/internal/process/procmaps"
 	"github.com/urmock/urmock/internal/support/heldfile"
 )
 
@@ -49,7 +47,8 @@ func (m *mappings) mappedAlike(pages memory.Range) (alike memory.Range, protecti
 	for alike.End < pages.End {
 		end, granted, err := askMapping(maps, alike.End)
 		if err != nil {
-			end, granted = readMapping(alike.End)
+			mapping := procmaps.At(alike.End)
+			end, granted = mapping.End, mapping.Protection
 		}
 		if end == 0 || alike.End > alike.Start && granted != protection {
 			break
@@ -84,45 +83,6 @@ func askMapping(maps int, address uint64) (end uint64, protection int, err error
 		return 0, 0, failure
 	}
 	return query.end, int(query.granted) & (unix.PROT_READ | unix.PROT_WRITE | unix.PROT_EXEC), nil
-}
-
-// readMapping is [askMapping] for any Linux. The end is zero if nothing is mapped there.
-func readMapping(address uint64) (end uint64, protection int) {
-	maps, err := os.Open("/proc/self/maps")
-	if err != nil {
-		return 0, 0
-	}
-	defer maps.Close() //nolint:errcheck // Nothing was written.
-	// Linux writes the lines as they are read, so those after the mapping's cost nothing.
-	for lines := bufio.NewScanner(maps); lines.Scan(); {
-		switch mapping, granted := parseMapping(lines.Text()); {
-		case mapping.Start > address:
-			return 0, 0
-		case mapping.End > address:
-			return mapping.End, granted
-		}
-	}
-	return 0, 0
-}
-
-// parseMapping reads a line of /proc/self/maps, which starts like "7f00-7f10 rw-p".
-func parseMapping(line string) (mapping memory.Range, protection int) {
-	start, rest, _ := strings.Cut(line, "-")
-	end, rest, _ := strings.Cut(rest, " ")
-	permissions, _, _ := strings.Cut(rest, " ")
-	mapping.Start, _ = strconv.ParseUint(start, 16, 64)
-	mapping.End, _ = strconv.ParseUint(end, 16, 64)
-	for _, letter := range permissions {
-		switch letter {
-		case 'r':
-			protection |= unix.PROT_READ
-		case 'w':
-			protection |= unix.PROT_WRITE
-		case 'x':
-			protection |= unix.PROT_EXEC
-		}
-	}
-	return mapping, protection
 }
 
 // protect gives pages a protection, and reports whether it did.
